@@ -1,0 +1,9 @@
+//! Helm's YAML, the values pipeline, chart loading and rendering. Synchronous, with no network.
+
+mod functions;
+pub mod json;
+pub mod model;
+pub mod render;
+pub mod semver;
+pub mod values;
+pub mod yaml;

@@ -1,0 +1,1 @@
+//! A chart in memory, and how it is loaded.

@@ -1,0 +1,1 @@
+//! Versions and version ranges, by Helm's rules.

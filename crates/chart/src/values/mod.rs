@@ -1,0 +1,1 @@
+//! The values pipeline: from layers to the plain values of a release.

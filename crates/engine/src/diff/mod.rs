@@ -1,0 +1,1 @@
+//! How objects differ: between two manifests, and from what is live.

@@ -1,0 +1,1 @@
+//! Kubernetes objects: read from a manifest, created, patched and deleted.

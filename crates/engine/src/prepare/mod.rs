@@ -1,0 +1,1 @@
+//! From a chart, layers of values and a cluster to a manifest.

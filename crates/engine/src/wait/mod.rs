@@ -1,0 +1,1 @@
+//! Waiting for objects to be ready or gone.

@@ -1,0 +1,51 @@
+//! What an action asks of its caller: the content of the revision that it is about to make.
+
+use futures::future::BoxFuture;
+use serde_json::Value;
+
+use crate::records::{Hook, Mark, Record, StoredChart};
+
+/// The caller's own error, handed back in [`Error::Source`](super::Error::Source).
+pub type SourceError = Box<dyn std::error::Error + Send + Sync>;
+
+/// The revision that is about to be made.
+#[derive(Clone, Copy)]
+pub struct Next<'a> {
+    /// Its number.
+    pub revision: u32,
+    /// Whether it is an upgrade rather than an install.
+    pub is_upgrade: bool,
+    /// The newest revision so far, whatever its status.
+    pub last: Option<&'a Record>,
+    /// The revision that runs now, if any does.
+    pub deployed: Option<&'a Record>,
+}
+
+/// All that a revision holds.
+#[derive(Clone)]
+pub struct Content {
+    /// The chart.
+    pub chart: StoredChart,
+    /// The user's merged values.
+    pub values: Value,
+    /// The rendered objects in install order, after any post-renderer.
+    pub manifest: String,
+    /// The rendered hooks.
+    pub hooks: Vec<Hook>,
+    /// The rendered notes.
+    pub notes: String,
+    /// Our note on it.
+    pub mark: Mark,
+}
+
+/// Supplies a revision's content. It may be asked again, for a later revision, after a lost race.
+pub trait Source: Sync {
+    /// Whether this deployed record, which carries our mark, was made from the same inputs.
+    fn matches<'a>(&'a self, record: &'a Record) -> BoxFuture<'a, Result<bool, SourceError>>;
+
+    /// The text of each file in `crds/`, of the chart and its enabled subcharts.
+    fn crds<'a>(&'a self, next: Next<'a>) -> BoxFuture<'a, Result<Vec<String>, SourceError>>;
+
+    /// Renders the revision. The cluster's capabilities include `crds/` by now.
+    fn render<'a>(&'a self, next: Next<'a>) -> BoxFuture<'a, Result<Content, SourceError>>;
+}

@@ -1,0 +1,3 @@
+//! Drives real Terraform and OpenTofu against a real control plane on loopback, one topic in each module.
+
+mod harness;

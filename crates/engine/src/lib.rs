@@ -3,7 +3,8 @@
 pub mod actions;
 pub mod cluster;
 pub mod diff;
+mod json;
 pub mod objects;
 pub mod prepare;
 pub mod records;
-mod wait;
+pub mod wait;

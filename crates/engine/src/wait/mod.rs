@@ -1,1 +1,94 @@
-//! Waiting for objects to be ready or gone.
+//! Waiting for objects to be ready, finished or gone. Dropping a future stops its wait.
+
+mod explain;
+mod follow;
+mod readiness;
+mod verdict;
+mod workloads;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use futures::StreamExt;
+use tokio::time::{Instant, interval_at, sleep};
+
+use crate::cluster::{self, Cluster};
+use crate::objects::{Object, ObjectId};
+use follow::Report;
+use verdict::{Goal, Verdict};
+
+/// How often a long wait logs what it is waiting for.
+const LOG_EVERY: Duration = Duration::from_secs(10);
+
+/// A wait that did not end well. Its text names the objects, their pods' reasons and the last warnings.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The time ran out.
+    #[error("timed out after {}s waiting for {explanation}", timeout.as_secs_f64().round())]
+    TimedOut {
+        /// The time allowed.
+        timeout: Duration,
+        /// What was awaited, and what stood in the way.
+        explanation: String,
+    },
+    /// An object reached a state that it cannot recover from.
+    #[error("{0}")]
+    Failed(String),
+    /// The objects could not be read.
+    #[error(transparent)]
+    Cluster(#[from] cluster::Error),
+}
+
+/// Waits until all objects are ready at once, as Helm 3 judges it. Jobs count only with `wait_for_jobs`.
+pub(crate) async fn ready(
+    cluster: &Cluster,
+    objects: &[Object],
+    wait_for_jobs: bool,
+    timeout: Duration,
+) -> Result<(), Error> {
+    let ids = objects.iter().map(|object| &object.id).filter(|id| readiness::applies_to(id, wait_for_jobs));
+    until(cluster, ids.collect(), Goal::Ready, timeout).await
+}
+
+/// Waits until a hook's Job or Pod has finished. Other kinds are finished once they exist.
+pub(crate) async fn hook(cluster: &Cluster, hook: &Object, timeout: Duration) -> Result<(), Error> {
+    let runs = matches!((hook.id.group(), hook.id.kind.as_str()), ("batch", "Job") | ("", "Pod"));
+    until(cluster, runs.then_some(&hook.id).into_iter().collect(), Goal::Finished, timeout).await
+}
+
+/// Waits until the cluster serves what these CustomResourceDefinitions define.
+pub(crate) async fn established(cluster: &Cluster, ids: &[ObjectId], timeout: Duration) -> Result<(), Error> {
+    until(cluster, ids.iter().collect(), Goal::Ready, timeout).await
+}
+
+/// Waits until the objects no longer exist.
+pub(crate) async fn deleted(cluster: &Cluster, ids: &[ObjectId], timeout: Duration) -> Result<(), Error> {
+    until(cluster, ids.iter().collect(), Goal::Gone, timeout).await
+}
+
+async fn until(cluster: &Cluster, mut ids: Vec<&ObjectId>, goal: Goal, timeout: Duration) -> Result<(), Error> {
+    // The server named an object with only `generateName`, and we cannot find it again.
+    ids.retain(|id| !id.name.is_empty());
+    let mut pending: BTreeMap<_, _> = ids.iter().map(|&id| (id, Report::unseen(id))).collect();
+    let mut reports = follow::all(cluster, ids, goal);
+    let mut log = interval_at(Instant::now() + LOG_EVERY, LOG_EVERY);
+    let mut deadline = std::pin::pin!(sleep(timeout));
+    while !pending.is_empty() {
+        tokio::select! {
+            Some(batch) = reports.next() => for report in batch? {
+                match report.verdict {
+                    Verdict::Met => pending.remove(report.id),
+                    Verdict::Pending(_) => pending.insert(report.id, report),
+                    Verdict::Failed(_) => return Err(Error::Failed(explain::failure(cluster, &report, goal).await)),
+                };
+            },
+            _ = log.tick() => tracing::info!("waiting for {}", explain::summary(pending.values())),
+            () = &mut deadline => {
+                let explanation = explain::delay(cluster, &pending.into_values().collect::<Vec<_>>(), goal).await;
+                return Err(Error::TimedOut { timeout, explanation });
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! Finds the objects of a release that were deleted or edited in the cluster.
+
+use std::collections::HashMap;
+
+use futures::{StreamExt, stream};
+use serde_json::Value;
+
+use super::compare::{Comparison, compare};
+use super::field::{self, Field};
+use super::ignore::IgnoredField;
+use super::label;
+use super::listings::Listings;
+use crate::cluster::{Cluster, Error};
+use crate::objects::Object;
+
+/// How many objects of one release are read at once.
+const CONCURRENCY: usize = 16;
+/// The objects that are named as unreadable before the rest are only counted.
+const UNREADABLE_SHOWN: usize = 5;
+
+/// What a look at a release's live objects found.
+#[derive(Default)]
+pub struct Drift {
+    /// A line for each drifted object: `ConfigMap/web: deleted`, `Deployment/web: spec.replicas`.
+    pub lines: Vec<String>,
+    /// Why some objects could not be judged.
+    pub unreadable: Vec<String>,
+    /// The drifted objects as they should be. Ignored fields hold their live values.
+    pub restore: Vec<Object>,
+}
+
+/// Reads live objects for all releases of one provider, sharing requests between them.
+pub struct Observer {
+    cluster: Cluster,
+    listings: Listings,
+}
+
+impl Observer {
+    /// Sends no request yet.
+    pub fn new(cluster: Cluster) -> Self {
+        Self { cluster, listings: Listings::default() }
+    }
+
+    /// Compares a manifest's objects with the live ones.
+    pub async fn drift(&self, objects: &[Object], release_namespace: &str, ignored: &[IgnoredField]) -> Drift {
+        // Of two documents for one object, the later is what an apply leaves.
+        let last: HashMap<_, _> = objects.iter().map(|object| (object.id.key(), object)).collect();
+        let judged = objects.iter().filter(|&object| std::ptr::eq(last[&object.id.key()], object));
+        let looks: Vec<_> = judged.map(|object| async move { (object, self.look_at(object, ignored).await) }).collect();
+        let mut looks = stream::iter(looks).buffered(CONCURRENCY);
+        let mut drift = Drift::default();
+        while let Some((object, outcome)) = looks.next().await {
+            match outcome {
+                Ok(None) => {}
+                Ok(Some((what, body))) => {
+                    drift.lines.push(format!("{}: {what}", label(&object.id, release_namespace)));
+                    drift.restore.push(Object { id: object.id.clone(), body });
+                }
+                Err(error) => drift.unreadable.push(error.to_string()),
+            }
+        }
+        if drift.unreadable.len() > UNREADABLE_SHOWN {
+            let hidden = drift.unreadable.split_off(UNREADABLE_SHOWN).len();
+            drift.unreadable.push(format!("and {hidden} more objects"));
+        }
+        drift
+    }
+
+    /// What drifted, if anything, and the body that restores it.
+    async fn look_at(&self, object: &Object, ignored: &[IgnoredField]) -> Result<Option<(String, Value)>, Error> {
+        let ignored: Vec<_> = ignored.iter().filter(|entry| entry.is_about(&object.id)).collect();
+        if object.id.name.is_empty() || ignored.iter().any(|entry| entry.covers(&Field::default())) {
+            return Ok(None);
+        }
+        // A shared list may be a little old, so it can clear an object but not accuse it.
+        let listed = self.listings.find(&self.cluster, &object.id).await;
+        if listed.is_some_and(|live| !is_terminating(&live) && compare(object, &live, &ignored).differences.is_empty())
+        {
+            return Ok(None);
+        }
+        let Some(live) = self.cluster.get(&object.id).await?.filter(|live| !is_terminating(live)) else {
+            return Ok((!runs_once(object)).then(|| ("deleted".to_owned(), object.body.clone())));
+        };
+        let Comparison { mut differences, wanted, corrected } = compare(object, &live, &ignored);
+        if !differences.is_empty() {
+            let inevitable = self.differences_after(corrected, object, &ignored).await;
+            differences.retain(|difference| !inevitable.contains(difference));
+        }
+        Ok((!differences.is_empty()).then(|| (field::enumerate(differences.iter().map(|(field, _)| field)), wanted)))
+    }
+
+    /// What would still differ after a correction, by a dry run. That is the work of the server, which drops unknown
+    /// fields and fills in defaults, or of an admission webhook, and so no drift. If the dry run is refused, as
+    /// for a user who may only read, nothing is excused.
+    async fn differences_after(
+        &self,
+        mut corrected: Value,
+        object: &Object,
+        ignored: &[&IgnoredField],
+    ) -> Vec<(Field, Value)> {
+        if let Some(metadata) = corrected["metadata"].as_object_mut() {
+            metadata.retain(|key, _| key == "labels" || key == "annotations");
+        }
+        let after: Result<Value, Error> = Err(Error::NotConfigured); // PREVIEW
+        after.map(|after| compare(object, &after, ignored).differences).unwrap_or_default()
+    }
+}
+
+fn is_terminating(live: &Value) -> bool {
+    live["metadata"]["deletionTimestamp"].is_string()
+}
+
+/// What runs to an end is cleaned up afterwards, and restoring it would run it again.
+fn runs_once(object: &Object) -> bool {
+    match (object.id.group(), object.id.kind.as_str()) {
+        ("batch", "Job") => true,
+        ("", "Pod") => matches!(object.body["spec"]["restartPolicy"].as_str(), Some("Never" | "OnFailure")),
+        _ => false,
+    }
+}

@@ -1,0 +1,103 @@
+//! What a wait is for, and how far one object has come.
+
+use serde_json::Value;
+
+use super::readiness;
+use crate::json::{items, text};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    Ready,
+    /// A hook has run to its end.
+    Finished,
+    Gone,
+}
+
+/// A reason reads on from the object's name: `Deployment/web: 0 of 2 pods are ready`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Met,
+    Pending(String),
+    Failed(String),
+}
+
+impl Verdict {
+    pub(super) fn met_if(met: bool, reason: impl Into<String>) -> Self {
+        if met { Self::Met } else { Self::Pending(reason.into()) }
+    }
+
+    pub(super) fn reason(&self) -> &str {
+        match self {
+            Self::Met => "done",
+            Self::Pending(reason) | Self::Failed(reason) => reason,
+        }
+    }
+}
+
+impl Goal {
+    /// Judges an object that exists.
+    pub(super) fn judge(self, kind: &str, live: &Value) -> Verdict {
+        match self {
+            Self::Ready => readiness::ready(kind, live),
+            Self::Finished => readiness::finished(kind, live),
+            Self::Gone => Verdict::Pending(holding_up(live)),
+        }
+    }
+
+    /// Judges an object that does not exist. `last` is its final state, where a watch delivered that.
+    pub(super) fn judge_absent(self, kind: &str, last: Option<&Value>) -> Verdict {
+        match last.map(|last| self.judge(kind, last)) {
+            Some(failed @ Verdict::Failed(_)) => failed,
+            // A Job with `ttlSecondsAfterFinished` can be gone before we look.
+            None | Some(Verdict::Met) if kind == "Job" => Verdict::Met,
+            _ if self == Self::Ready => Verdict::Failed("was deleted during the wait".into()),
+            _ => Verdict::Met,
+        }
+    }
+
+    /// Whether an object that has met the goal can miss it again, so that it must be watched to the end.
+    pub(super) fn can_relapse(self, kind: &str) -> bool {
+        self == Self::Ready && !matches!(kind, "Service" | "PersistentVolumeClaim" | "Job" | "CustomResourceDefinition")
+    }
+
+    pub(super) fn infinitive(self) -> &'static str {
+        match self {
+            Self::Ready => "to be ready",
+            Self::Finished => "to finish",
+            Self::Gone => "to be deleted",
+        }
+    }
+}
+
+fn holding_up(live: &Value) -> String {
+    match items(&live["metadata"]["finalizers"]).map(text).collect::<Vec<_>>().as_slice() {
+        [] => "still exists".into(),
+        finalizers => format!("is held by the finalizers {}", finalizers.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_deleted_object_is_judged_by_its_last_state() {
+        let failed =
+            json!({"status": {"conditions": [{"type": "Failed", "status": "True", "reason": "DeadlineExceeded"}]}});
+        assert!(matches!(Goal::Finished.judge_absent("Job", Some(&failed)), Verdict::Failed(_)));
+        assert_eq!(Goal::Finished.judge_absent("Pod", Some(&json!({}))), Verdict::Met);
+        assert_eq!(Goal::Gone.judge_absent("Job", Some(&failed)), Verdict::Met);
+        assert_eq!(Goal::Ready.judge_absent("Job", None), Verdict::Met);
+        let running = json!({"spec": {"completions": 1}});
+        assert!(matches!(Goal::Ready.judge_absent("Job", Some(&running)), Verdict::Failed(_)));
+        assert!(matches!(Goal::Ready.judge_absent("Deployment", None), Verdict::Failed(_)));
+    }
+
+    #[test]
+    fn a_stuck_deletion_names_its_finalizers() {
+        let live = json!({"metadata": {"finalizers": ["example.test/hold"]}});
+        assert_eq!(Goal::Gone.judge("ConfigMap", &live).reason(), "is held by the finalizers example.test/hold");
+    }
+}

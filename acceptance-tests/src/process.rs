@@ -80,6 +80,13 @@ impl Scratch {
     }
 }
 
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // What a dying process still writes, or a test made read-only, is left to the shell.
+        let _ = std::fs::remove_dir_all(&self.path);
+    }
+}
+
 /// A shell in a process group of its own, out of reach of the terminal's Ctrl-C.
 fn shell(script: &str) -> Command {
     let mut command = Command::new("sh");

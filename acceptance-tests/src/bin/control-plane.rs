@@ -1,28 +1,42 @@
-//! Runs a throwaway control plane on loopback.
+//! Runs a throwaway control plane on loopback, until Ctrl-C.
 //!
 //! `control-plane COMMAND…` runs the command against it and ends with it. With no command it prints the variables
-//! that point at it, and runs until it is ended.
+//! that point at it.
 
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
+use std::time::Duration;
 
-use anyhow::Context;
-use testbed::ControlPlane;
+use testbed::{ControlPlane, Tethered, runtime};
 
-fn main() -> anyhow::Result<ExitCode> {
+fn main() -> ExitCode {
     let plane = ControlPlane::start();
     let kubeconfig = plane.folder().join("kubeconfig");
     let variables =
         [("TESTBED_CLUSTER", plane.folder()), ("KUBECONFIG", &kubeconfig), ("KUBE_CONFIG_PATH", &kubeconfig)];
     let mut args = std::env::args_os().skip(1);
-    let Some(program) = args.next() else {
-        for (name, path) in variables {
-            println!("export {name}={}", path.display());
+    let command = args.next().map(|program| {
+        Tethered::spawn(program, |command| {
+            command.args(args).envs(variables);
+        })
+    });
+    if command.is_none() {
+        variables.iter().for_each(|(name, path)| println!("export {name}={}", path.display()));
+    }
+    runtime().block_on(async {
+        tokio::select! {
+            code = end_of(command) => code,
+            _ = tokio::signal::ctrl_c() => ExitCode::from(130),
         }
-        loop {
-            std::thread::park();
+    })
+}
+
+async fn end_of(command: Option<Tethered>) -> ExitCode {
+    let Some(mut command) = command else { return std::future::pending().await };
+    loop {
+        match command.status() {
+            Some(status) if status.success() => return ExitCode::SUCCESS,
+            Some(_) => return ExitCode::FAILURE,
+            None => tokio::time::sleep(Duration::from_millis(100)).await,
         }
-    };
-    let status = Command::new(&program).args(args).envs(variables).status();
-    let status = status.with_context(|| format!("cannot run {}", program.display()))?;
-    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
 }

@@ -1,0 +1,6 @@
+replicas: 2
+resources:
+  limits:
+    memory: 512Mi
+config:
+  currency: EUR

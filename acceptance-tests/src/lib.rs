@@ -12,6 +12,7 @@
 
 mod cluster;
 mod process;
+mod proxy;
 mod run;
 pub mod tools;
 mod workspace;
@@ -21,6 +22,7 @@ use std::time::{Duration, Instant};
 
 pub use cluster::{Api, Cluster, ControlPlane};
 pub use process::Tethered;
+pub use proxy::{Call, Fault, Proxy, Treatment};
 pub use run::{Run, Running};
 pub use workspace::{ADDRESS, HASHICORP_ADDRESS, Plan, Workspace};
 
@@ -31,8 +33,7 @@ const PATIENCE: Duration = Duration::from_secs(600);
 pub fn runtime() -> &'static tokio::runtime::Runtime {
     static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| {
         // An error only says that a provider is installed already.
-        #[allow(deprecated, reason = "ring needs no C toolchain beyond cc, and tests need no post-quantum TLS")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        let _ = crypto().install_default();
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().expect("a tokio runtime")
     });
     &RUNTIME
@@ -54,4 +55,9 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
 /// A port on 127.0.0.1 that nothing listened on a moment ago.
 pub fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0").and_then(|socket| socket.local_addr()).expect("a free port").port()
+}
+
+#[allow(deprecated, reason = "ring needs no C toolchain beyond cc, and tests need no post-quantum TLS")]
+fn crypto() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }

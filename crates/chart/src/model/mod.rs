@@ -30,7 +30,7 @@ pub struct Crd {
 }
 
 /// A loaded chart. Share it by `Arc`: it keeps its parsed templates and compiled schema between renders.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Chart {}
 
 #[allow(unused_variables)]
@@ -88,6 +88,17 @@ impl Chart {
     /// The defaults that lie under the user's `values`: the chart's own, those of the subcharts that `values`
     /// leave enabled (under their aliases), and what `import-values` brings up.
     pub fn defaults(&self, values: &Value) -> Result<Value, ValuesMismatch> {
+        todo!()
+    }
+
+    /// The defaults of the chart and of every subchart, enabled or not, under its alias. A parent's default wins,
+    /// nulls are kept, and globals are not passed down.
+    pub fn all_defaults(&self) -> Value {
+        todo!()
+    }
+
+    /// The keys of the values that belong to subcharts (their aliases, else their names), each with its chart.
+    pub fn subcharts_by_key(&self) -> Vec<(&str, &Chart)> {
         todo!()
     }
 

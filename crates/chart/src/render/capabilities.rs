@@ -30,6 +30,8 @@ pub struct Capabilities {
     pub kube_version: KubeVersion,
     /// Each group version (`apps/v1`) and, from a real cluster, each of its kinds (`apps/v1/Deployment`).
     pub api_versions: Vec<String>,
+    /// Makes `.Capabilities.APIVersions.Has` always true, as in a cluster where anything may have been installed.
+    pub has_every_api: bool,
 }
 
 impl Default for Capabilities {
@@ -37,6 +39,7 @@ impl Default for Capabilities {
         Self {
             kube_version: KubeVersion::default(),
             api_versions: DEFAULT_API_VERSIONS.iter().map(ToString::to_string).collect(),
+            has_every_api: false,
         }
     }
 }

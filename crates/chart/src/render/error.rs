@@ -8,7 +8,7 @@ use super::Influences;
 pub struct RenderError {}
 
 impl RenderError {
-    /// What the render had consulted when it failed. If that includes the cluster, it may succeed once the
+    /// What the failing template had consulted. If that includes the cluster, it may succeed once the
     /// cluster has changed. A `kubeVersion` that does not fit counts as reading `.Capabilities`.
     pub fn influences(&self) -> Influences {
         todo!()

@@ -1,1 +1,19 @@
-//! YAML as Helm reads and writes it.
+//! YAML as Helm reads and writes it: YAML 1.1 scalars, a round trip through JSON, and go-yaml's layout.
+
+mod error;
+mod read;
+mod scalar;
+mod write;
+
+pub use error::{Cause, Error};
+pub use read::{Content, Entry, Node, read, read_manifest, read_nodes};
+pub use write::write;
+
+/// The largest text that is read, and the most that its aliases may expand it to.
+pub const MAX_BYTES: usize = 64 << 20;
+
+/// The most scalars, lists and maps in one document, those that aliases repeat included.
+pub const MAX_NODES: usize = 2_000_000;
+
+/// The deepest nesting of lists and maps that is read or written.
+pub const MAX_DEPTH: usize = 500;

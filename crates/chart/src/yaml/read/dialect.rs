@@ -1,0 +1,71 @@
+//! Where go-yaml's grammar and messages part from libyaml's.
+
+use super::events::{Fault, Stage};
+use crate::yaml::error::{Cause, Error, Position};
+
+/// Stands for a colon that go-yaml accepts inside a plain scalar and libyaml does not. Unicode reserves it for
+/// just such internal use.
+pub(super) const COLON_STAND_IN: &str = "\u{FDD0}";
+
+/// The text without the fault, if go-yaml sees no fault there: `"it\'s"`, and `[a:]` or `{a:, b: c}`.
+pub(super) fn repair(text: &[u8], fault: &Fault) -> Option<Vec<u8>> {
+    let (before, rest) = text.split_at_checked(fault.offset)?;
+    match (fault.problem.as_str(), rest) {
+        ("found unknown escape character", [b'\\', b'\'', ..]) => Some([before, &rest[1..]].concat()),
+        ("found unexpected ':'", [b':', after @ ..]) => Some([before, COLON_STAND_IN.as_bytes(), after].concat()),
+        _ => None,
+    }
+}
+
+/// Whether the source of a double-quoted scalar holds `\/`, an escape that only libyaml knows.
+pub(super) fn has_escaped_slash(source: &[u8]) -> bool {
+    let mut rest = source;
+    while let Some(at) = memchr::memchr(b'\\', rest) {
+        if rest.get(at + 1) == Some(&b'/') {
+            return true;
+        }
+        rest = rest.get(at + 2..).unwrap_or_default();
+    }
+    false
+}
+
+/// A fault of grammar that only go-yaml sees.
+pub(super) fn refusal(stage: Stage, position: Position, problem: &str, advice: &str) -> Error {
+    position.error(Cause::Syntax(advice.to_owned())).worded_by_helm(wording(stage, position, Position::START, problem))
+}
+
+/// libyaml's fault, placed where a person should look.
+pub(super) fn explain(text: &[u8], fault: &Fault) -> Error {
+    let problem = fault.problem.as_str();
+    let (position, cause) = if fault.stage == Stage::Reader {
+        (position_of(text, fault.offset), Cause::Syntax(format!("{problem}; save the text as UTF-8")))
+    } else if text.get(fault.offset) == Some(&b'\t') {
+        (fault.position, Cause::Tab)
+    } else if problem == "could not find expected ':'" {
+        (fault.context, Cause::Syntax(problem.to_owned()))
+    } else if (1 < fault.context.line || problem.contains(['\'', '"']) || problem.ends_with("end of stream"))
+        && fault.context.line < fault.position.line
+    {
+        (fault.position, Cause::Syntax(format!("{problem} (in what begins on line {})", fault.context.line)))
+    } else {
+        (fault.position, Cause::Syntax(problem.to_owned()))
+    };
+    position.error(cause).worded_by_helm(wording(fault.stage, fault.position, fault.context, problem))
+}
+
+/// go-yaml counts lines from 0, except in the scanner's own faults, and leaves out line 0.
+fn wording(stage: Stage, position: Position, context: Position, problem: &str) -> String {
+    let line = match position.line {
+        1 => context.line - 1,
+        line if stage == Stage::Scanner => line,
+        line => line - 1,
+    };
+    if line == 0 { format!("yaml: {problem}") } else { format!("yaml: line {line}: {problem}") }
+}
+
+fn position_of(text: &[u8], offset: usize) -> Position {
+    let before = text.get(..offset).unwrap_or(text);
+    let line_start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+    let line = memchr::memchr_iter(b'\n', before).count() + 1;
+    Position { line: line as u32, column: (before.len() - line_start + 1) as u32 }
+}

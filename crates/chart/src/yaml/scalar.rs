@@ -159,7 +159,13 @@ where
     let scientific = format!("{value:e}");
     let Some((digits, exponent)) = scientific.split_once('e') else {
         let value: f64 = value.into();
-        let name = if value.is_nan() { ".nan" } else if value > 0.0 { ".inf" } else { "-.inf" };
+        let name = if value.is_nan() {
+            ".nan"
+        } else if value > 0.0 {
+            ".inf"
+        } else {
+            "-.inf"
+        };
         return name.to_owned();
     };
     match exponent.parse::<i32>() {

@@ -198,6 +198,12 @@ fn string(text: &str, tag: Tag, position: Position) -> Result<Cow<'_, str>, Erro
 }
 
 fn not_finite(value: f64, position: Position) -> Error {
-    let name = if value.is_nan() { "NaN" } else if value > 0.0 { "+Inf" } else { "-Inf" };
+    let name = if value.is_nan() {
+        "NaN"
+    } else if value > 0.0 {
+        "+Inf"
+    } else {
+        "-Inf"
+    };
     position.error(Cause::NotFinite).worded_by_helm(format!("json: unsupported value: {name}"))
 }

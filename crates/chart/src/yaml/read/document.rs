@@ -203,7 +203,8 @@ impl<'a> Recorder<'a> {
         let start = self.document.text.len();
         self.document.text.push_str(&text);
         self.total.bytes += text.len();
-        let index = self.push(Shape::Scalar { text: start..start + text.len(), tag: Tag::of(tag, style) }, event.position);
+        let index =
+            self.push(Shape::Scalar { text: start..start + text.len(), tag: Tag::of(tag, style) }, event.position);
         if event.anchor.is_some() {
             self.extents.insert(index, Extent { nodes: 1, bytes: text.len(), depth: 0 });
         }
@@ -264,7 +265,8 @@ impl<'a> Recorder<'a> {
         let depth = open.deepest_child + 1;
         self.note_child(depth);
         if open.anchored {
-            let (nodes, bytes) = (self.total.nodes - open.total_before.nodes, self.total.bytes - open.total_before.bytes);
+            let (nodes, bytes) =
+                (self.total.nodes - open.total_before.nodes, self.total.bytes - open.total_before.bytes);
             self.extents.insert(open.index, Extent { nodes, bytes, depth });
         }
     }

@@ -83,7 +83,8 @@ impl Build for Node {
     fn map(entries: Vec<(Cow<str>, usize, Self)>, line: usize) -> Self {
         let mut seen = HashSet::with_capacity_and_hasher(entries.len(), foldhash::fast::RandomState::default());
         let last_of_each = entries.into_iter().rev().filter(|(key, ..)| seen.insert(key.clone()));
-        let mut entries: Vec<_> = last_of_each.map(|(key, line, value)| Entry { key: key.into(), line, value }).collect();
+        let mut entries: Vec<_> =
+            last_of_each.map(|(key, line, value)| Entry { key: key.into(), line, value }).collect();
         entries.reverse();
         Self { line, content: Content::Map(entries) }
     }

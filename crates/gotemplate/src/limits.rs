@@ -1,0 +1,70 @@
+//! What a render may use. Each limit is far above what real templates need.
+
+use std::cell::Cell;
+
+use crate::{Error, ErrorKind, Result};
+
+/// The stack that a thread needs to reach the other limits first. Only the part in use takes memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// How deeply blocks and parentheses may nest in one template.
+pub const MAX_SYNTAX_DEPTH: usize = 1_000;
+
+/// How many template calls may be in progress at once.
+pub const MAX_CALL_DEPTH: usize = 10_000;
+
+/// How deeply maps and lists may nest in a value that is printed, copied, compared or encoded.
+pub const MAX_VALUE_DEPTH: usize = 2_000;
+
+/// The longest string, and the longest output of one template.
+pub const MAX_TEXT_BYTES: usize = 64 << 20;
+
+/// The longest list, and the most parts in a value that is printed, copied, compared or encoded.
+pub const MAX_ITEMS: usize = 4_000_000;
+
+/// The most bytes that the strings, lists and maps of one thread may hold at once.
+pub const MAX_LIVE_BYTES: usize = 512 << 20;
+
+/// The most work in one render. A step is about one action, function call or turn of a loop.
+pub const MAX_STEPS: usize = 30_000_000;
+
+/// Refuses a string of this length. Call it before building one whose size comes from an argument.
+pub fn check_text(bytes: usize) -> Result<()> {
+    if bytes > MAX_TEXT_BYTES {
+        return Err(exceeded(format!("text is longer than the limit of {} MiB", MAX_TEXT_BYTES >> 20)));
+    }
+    Ok(())
+}
+
+/// Refuses a list of this length. Call it before building one whose size comes from an argument.
+pub fn check_items(count: usize) -> Result<()> {
+    if count > MAX_ITEMS {
+        return Err(exceeded(format!("a list is longer than the limit of {MAX_ITEMS} items")));
+    }
+    Ok(())
+}
+
+#[cold]
+pub(crate) fn exceeded(message: String) -> Error {
+    Error::of_kind(ErrorKind::Limit, message)
+}
+
+thread_local! {
+    static LIVE_BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Counts memory that a value has taken. Values never leave their thread, so the count is per thread.
+pub(crate) fn hold(bytes: usize) {
+    LIVE_BYTES.set(LIVE_BYTES.get() + bytes);
+}
+
+pub(crate) fn release(bytes: usize) {
+    LIVE_BYTES.set(LIVE_BYTES.get().saturating_sub(bytes));
+}
+
+pub(crate) fn check_live_bytes() -> Result<()> {
+    if LIVE_BYTES.get() > MAX_LIVE_BYTES {
+        return Err(exceeded(format!("values take more memory than the limit of {} MiB", MAX_LIVE_BYTES >> 20)));
+    }
+    Ok(())
+}

@@ -7,6 +7,7 @@ mod write;
 
 pub use error::{Cause, Error};
 pub use read::{Content, Entry, Node, read, read_manifest, read_nodes};
+pub(crate) use scalar::spell_float;
 pub use write::write;
 
 /// The largest text that is read, and the most that its aliases may expand it to.

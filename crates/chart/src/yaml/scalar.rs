@@ -152,7 +152,7 @@ impl Fields<'_> {
 }
 
 /// The shortest spelling of a float, with an exponent below 0.0001 and from a million up.
-pub(super) fn spell_float<F>(value: F) -> String
+pub(crate) fn spell_float<F>(value: F) -> String
 where
     F: Copy + Into<f64> + std::fmt::Display + std::fmt::LowerExp,
 {

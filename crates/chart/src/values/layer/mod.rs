@@ -1,0 +1,123 @@
+//! Parsing one layer, by itself, into the changes that it makes.
+
+mod patch;
+mod placeholders;
+mod set;
+
+use serde_json::Value;
+
+pub use patch::Patch;
+pub(super) use patch::{Action, Content, Key};
+pub use placeholders::{Filling, Placeholders};
+pub(super) use set::{Assignment, parse_path};
+pub use set::{SetError, split_assignments};
+
+use super::{Body, Cause, Error, Layer, Path, SetKind, Step};
+use crate::yaml::{self, Node};
+
+/// What stands before the name in an environment's placeholder.
+const PREFIX: &str = ".Values.";
+
+/// What a layer does.
+pub(super) enum Changes {
+    /// Deep-merges these entries.
+    Merge(Vec<(Key, Patch)>),
+    /// Overwrites these paths, the first of which is the entry's `name`.
+    Assign(Vec<Assignment>),
+}
+
+/// The values that placeholders may name.
+pub(super) trait Declarations {
+    fn declares(&self, name: &str) -> bool;
+    fn filling(&self, name: &str) -> Result<Filling, Error>;
+}
+
+pub(super) fn parse(layer: &Layer, declarations: Option<&dyn Declarations>) -> Result<Changes, Error> {
+    let changes = match &layer.body {
+        Body::Yaml(text) => read_yaml(text, declarations).and_then(entries_of),
+        Body::Tree(patch) => entries_of(patch.clone()),
+        Body::Set { name, value, kind } => read_set(name, value, *kind, declarations),
+        Body::SetList { name, items } => read_set(name, &format!("{{{}}}", items.join(",")), SetKind::Auto, declarations),
+    };
+    changes.map_err(|error| error.in_layer(&layer.label))
+}
+
+pub(super) fn check(layer: &Layer, has_environment: bool) -> Result<(), Error> {
+    struct Anything;
+    impl Declarations for Anything {
+        fn declares(&self, _: &str) -> bool {
+            true
+        }
+        fn filling(&self, _: &str) -> Result<Filling, Error> {
+            Ok(Filling::default())
+        }
+    }
+    parse(layer, has_environment.then_some(&Anything)).map(drop)
+}
+
+/// The only document that is not empty.
+pub(super) fn single_document(mut nodes: Vec<Node>) -> Result<Option<Node>, Error> {
+    nodes.retain(|node| !matches!(&node.content, yaml::Content::Map(entries) if entries.is_empty()));
+    match nodes.get(1) {
+        Some(second) => Err(Cause::SeveralDocuments.on_line(second.line as u32)),
+        None => Ok(nodes.pop()),
+    }
+}
+
+/// The fault of a `set` entry, with its name cut to a length that suits a message.
+pub(super) fn set_error(name: &str, cause: SetError) -> Error {
+    const SHOWN: usize = 200;
+    let ellipsis = if name.len() > SHOWN { "…" } else { "" };
+    Cause::Set { name: format!("{}{ellipsis}", &name[..name.floor_char_boundary(SHOWN)]), cause }.into()
+}
+
+fn read_yaml(text: &str, declarations: Option<&dyn Declarations>) -> Result<Patch, Error> {
+    let (nodes, placeholders) = match declarations {
+        Some(declarations) => Placeholders::read(text, PREFIX, &|name| declarations.declares(name))?,
+        None => (yaml::read_nodes(text)?, Placeholders::default()),
+    };
+    let Some(node) = single_document(nodes)? else { return Ok(Patch::scalar(Value::Null)) };
+    let line = node.line;
+    let mut patch = placeholders::patch_of(node, line);
+    if let Some(declarations) = declarations {
+        placeholders.fill_patch(&mut patch, &|name| declarations.filling(name))?;
+    }
+    Ok(patch)
+}
+
+fn entries_of(patch: Patch) -> Result<Changes, Error> {
+    match patch.content {
+        Content::Map(entries) => Ok(Changes::Merge(entries)),
+        Content::Scalar(Value::Null) => Ok(Changes::Merge(Vec::new())),
+        _ => Err(Cause::NotAMap(patch.kind()).on_line(patch.line)),
+    }
+}
+
+fn read_set(name: &str, value: &str, kind: SetKind, declarations: Option<&dyn Declarations>) -> Result<Changes, Error> {
+    let declarations = declarations.filter(|_| kind != SetKind::Verbatim);
+    let mut placeholders = Placeholders::default();
+    let marked = declarations.map(|known| placeholders.mark(value, PREFIX, &|name| known.declares(name)));
+    let mut assignments =
+        assignments(name, marked.as_deref().unwrap_or(value), kind).map_err(|cause| set_error(name, cause))?;
+    if let Some(declarations) = declarations {
+        for value in assignments.iter_mut().filter_map(|assignment| assignment.value.as_mut()) {
+            placeholders.fill_patch(value, &|name| declarations.filling(name))?;
+        }
+    }
+    Ok(Changes::Assign(assignments))
+}
+
+fn assignments(name: &str, value: &str, kind: SetKind) -> Result<Vec<Assignment>, SetError> {
+    let only = |path: Path, value: Patch| Ok(vec![Assignment { path, value: Some(value), cut_short: false }]);
+    match kind {
+        SetKind::Auto | SetKind::String | SetKind::Json => set::parse_line(&format!("{name}={value}"), kind),
+        SetKind::Verbatim => only(name.parse()?, Patch { raw: true, ..Patch::scalar(value) }),
+        SetKind::Literal => {
+            let value = match yaml::read(format!("{name}: {value}")).map_err(|error| SetError::Yaml(error.cause))? {
+                Value::Object(mut map) => map.remove(name).unwrap_or_default(),
+                other => other,
+            };
+            only(Path::from_iter([Step::from(name)]), value.into())
+        }
+    }
+}

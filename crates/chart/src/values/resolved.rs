@@ -1,0 +1,150 @@
+//! What comes out of the pipeline.
+
+use serde_json::Value;
+
+use super::merge::defaults::{GLOBAL, Subcharts};
+use super::resolve::defaults_of;
+use super::tree::{Origin, Tree};
+use super::{Cause, Error, Path, Secrecy, Secrets, Step};
+use crate::model::Chart;
+
+/// Merged values, with what is known about them.
+#[derive(Clone)]
+pub struct Resolved {
+    /// The user's values as a release record holds them: a map with no directives or expressions left in it.
+    pub values: Value,
+    /// The declared secrets among them.
+    pub secrets: Secrets,
+    /// The paths whose value follows from `now` or `.Release.Revision`.
+    pub volatile: Vec<Path>,
+    /// An expression drew a random value.
+    pub used_seed: bool,
+    /// An expression called `lookup`.
+    pub used_lookup: bool,
+    /// What the user should know but need not stop for.
+    pub warnings: Vec<String>,
+    pub(super) tree: Tree,
+    labels: Vec<String>,
+    /// Set by [`Self::with_defaults`].
+    defaults: Option<Value>,
+}
+
+/// Where a value was set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// The layer's label, or `chart` for a default.
+    pub layer: String,
+    /// The line in that layer, from 1, if it has lines.
+    pub line: Option<usize>,
+}
+
+/// A value that another took the place of.
+#[derive(Clone, PartialEq)]
+pub struct Overridden {
+    /// Where it was set.
+    pub source: Source,
+    /// The value, not cloaked.
+    pub value: Value,
+}
+
+impl Resolved {
+    pub(super) fn new(tree: Tree, labels: Vec<String>) -> Self {
+        let mut marks = Marks::default();
+        marks.collect(&tree, Secrecy::Plain, false);
+        let Marks { secrets, volatile, .. } = marks;
+        let (values, warnings) = (tree.to_value(), Vec::new());
+        Self { values, secrets, volatile, used_seed: false, used_lookup: false, warnings, tree, labels, defaults: None }
+    }
+
+    /// The same with `values` as the chart's templates see them: over its defaults, with globals passed down.
+    pub fn with_defaults(mut self, chart: &Chart) -> Result<Self, Error> {
+        self.defaults = Some(defaults_of(chart, &self.values)?);
+        self.values = chart.coalesce(&self.values).map_err(|mismatch| Cause::Chart(mismatch.to_string()))?;
+        pass_secrets_down(&mut self.secrets, &Path::default(), &Subcharts::of(chart));
+        Ok(self)
+    }
+
+    /// The layer that set the value at `path` or, if there is none, the nearest value around it. It is `chart` where
+    /// no layer did.
+    pub fn source_of(&self, path: &Path) -> Source {
+        let steps = path.steps();
+        let origin = self.find(steps).map(|tree| tree.origin).or_else(|| {
+            // Only a scalar or list hides the defaults inside it.
+            let around = (1..steps.len()).rev().find_map(|length| self.tree.get(&steps[..length]))?;
+            around.as_map().is_none().then_some(around.origin)
+        });
+        self.source(origin.unwrap_or(Origin::CHART))
+    }
+
+    /// What the value at `path` took the place of, lowest first. The chart's default is among them after
+    /// [`Self::with_defaults`].
+    pub fn overridden_at(&self, path: &Path) -> Vec<Overridden> {
+        let steps = path.steps();
+        let Some(current) = self.find(steps) else { return Vec::new() };
+        let default = self.defaults.as_ref().and_then(|defaults| path.get(defaults));
+        let default = default.filter(|default| !current.origin.is_chart() || **default != current.to_value());
+        let mut earlier: Vec<_> = default.map(|default| (Origin::CHART, default)).into_iter().collect();
+        for length in 1..=steps.len() {
+            let inside: Path = steps[length..].iter().cloned().collect();
+            let overrode = self.tree.get(&steps[..length]).into_iter().flat_map(|tree| &tree.overrode);
+            earlier.extend(overrode.filter_map(|(origin, value)| Some((*origin, inside.get(value)?))));
+        }
+        earlier.into_iter().map(|(origin, value)| Overridden { source: self.source(origin), value: value.clone() }).collect()
+    }
+
+    /// The user's value at this path. A subchart's global is the chart's, if the user set that.
+    fn find(&self, steps: &[Step]) -> Option<&Tree> {
+        let global = steps.iter().position(|step| matches!(step, Step::Key(key) if key == GLOBAL));
+        self.tree.get(steps).or_else(|| self.tree.get(&steps[global?..]))
+    }
+
+    pub(super) fn source(&self, origin: Origin) -> Source {
+        Source { layer: origin.label(&self.labels).to_owned(), line: (origin.line > 0).then_some(origin.line as usize) }
+    }
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.line {
+            Some(line) => write!(formatter, "{}, line {line}", self.layer),
+            None => formatter.write_str(&self.layer),
+        }
+    }
+}
+
+/// The outermost paths that carry each mark.
+#[derive(Default)]
+struct Marks {
+    path: Path,
+    secrets: Secrets,
+    volatile: Vec<Path>,
+}
+
+impl Marks {
+    fn collect(&mut self, tree: &Tree, outer_secrecy: Secrecy, outer_volatile: bool) {
+        if tree.secrecy > outer_secrecy {
+            self.secrets.insert(self.path.clone(), tree.secrecy);
+        }
+        if tree.volatile && !outer_volatile {
+            self.volatile.push(self.path.clone());
+        }
+        for (step, child) in tree.children() {
+            self.path.push(step);
+            self.collect(child, outer_secrecy.max(tree.secrecy), outer_volatile || tree.volatile);
+            self.path.pop();
+        }
+    }
+}
+
+/// Marks the copies that subcharts get of the secret globals of the chart at `chart`.
+fn pass_secrets_down(secrets: &mut Secrets, chart: &Path, subcharts: &Subcharts) {
+    let global = chart.child(GLOBAL);
+    for (name, inner) in &subcharts.0 {
+        let subchart = chart.child(name.as_str());
+        let copy = |path: &Path| subchart.steps().iter().chain(&path.steps()[chart.steps().len()..]).cloned().collect();
+        let copies: Vec<_> =
+            secrets.iter().filter(|(path, _)| path.starts_with(&global)).map(|(path, secrecy)| (copy(path), secrecy)).collect();
+        secrets.extend(copies);
+        pass_secrets_down(secrets, &subchart, inner);
+    }
+}

@@ -1,0 +1,136 @@
+//! Removing secrets from text that others wrote: notes, rendered lines, the API server's complaints.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use aho_corasick::AhoCorasick;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::Value;
+
+use super::{CLOAKED, Cloak, Secrets, credentials};
+use crate::values::path;
+
+/// A shorter secret is removed only where it stands as a word, or hardly any text would survive.
+const SHORTEST_FRAGMENT: usize = 6;
+
+/// Replaces known secrets in any text with [`CLOAKED`], whether plain, quoted, in base64 or line by line.
+#[derive(Clone, Default)]
+pub struct Redactor {
+    secrets: BTreeSet<String>,
+    /// Built at the first use, since most redactors are never asked.
+    spellings: OnceLock<Option<AhoCorasick>>,
+}
+
+impl Redactor {
+    /// A redactor of all that a [`View`](super::View) of the same arguments cloaks.
+    pub fn new(values: &Value, secrets: &Secrets, cloak: Cloak) -> Self {
+        let mut redactor = Self::default();
+        redactor.add_values(values, secrets, cloak);
+        redactor
+    }
+
+    /// Adds the secrets of more values, such as those of the release's last revision.
+    pub fn add_values(&mut self, values: &Value, secrets: &Secrets, cloak: Cloak) {
+        for (path, _) in secrets.widened(values, cloak).iter() {
+            path.get(values).into_iter().for_each(|secret| self.add_scalars(secret));
+        }
+    }
+
+    /// Adds one secret.
+    pub fn add(&mut self, secret: &str) {
+        self.secrets.insert(secret.to_owned());
+        self.spellings.take();
+    }
+
+    fn add_scalars(&mut self, value: &Value) {
+        match value {
+            Value::String(text) => self.add(text),
+            Value::Number(number) => {
+                self.add(&crate::json::to_string(value));
+                number.as_f64().into_iter().for_each(|float| self.add(&crate::yaml::spell_float(float)));
+            }
+            _ => path::children(value).for_each(|(_, child)| self.add_scalars(child)),
+        }
+    }
+
+    /// The text without the secrets.
+    pub fn redact(&self, text: &str) -> String {
+        if self.secrets.is_empty() || text.is_empty() {
+            return text.to_owned();
+        }
+        let search = self.spellings.get_or_init(|| {
+            AhoCorasick::new(self.secrets.iter().flat_map(|secret| spellings(secret)).collect::<BTreeSet<_>>()).ok()
+        });
+        // With more secrets than a search can hold, nothing is safe to show.
+        let Some(search) = search else { return CLOAKED.to_owned() };
+        let found = search.find_overlapping_iter(text).map(|found| found.range());
+        let (mut redacted, mut copied) = (String::new(), 0);
+        for span in joined(found.filter(|span| span.len() >= SHORTEST_FRAGMENT || is_word(text, span))) {
+            redacted.extend([&text[copied..span.start], CLOAKED]);
+            copied = span.end;
+        }
+        redacted + &text[copied..]
+    }
+}
+
+/// Joins spans that touch or overlap. They come in the order of their ends.
+fn joined(spans: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    let mut joined: Vec<Range<usize>> = Vec::new();
+    for mut span in spans {
+        while let Some(last) = joined.pop_if(|last| last.end >= span.start) {
+            span.start = span.start.min(last.start);
+        }
+        joined.push(span);
+    }
+    joined
+}
+
+fn is_word(text: &str, span: &Range<usize>) -> bool {
+    !text[..span.start].ends_with(char::is_alphanumeric) && !text[span.end..].starts_with(char::is_alphanumeric)
+}
+
+/// The ways in which a secret may turn up.
+fn spellings(secret: &str) -> Vec<String> {
+    let mut spellings = vec![STANDARD.encode(secret)];
+    spellings.extend(inside_base64(secret));
+    let lines = secret.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric));
+    for part in lines.chain([secret.trim()]).chain(credentials::url_passwords(secret)) {
+        spellings.push(part.to_owned());
+        if !part.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            let quoted = [crate::json::to_string(&part.into()), Value::from(part).to_string()];
+            let escaped_twice = Value::from(quoted[1].as_str()).to_string();
+            spellings.extend(quoted.iter().map(|quoted| quoted[1..quoted.len() - 1].to_owned()));
+            spellings.extend([escaped_twice[3..escaped_twice.len() - 3].to_owned(), part.replace('\'', "''")]);
+            spellings.push(percent_encoded(part));
+        }
+    }
+    // `toYaml` folds long text at spaces, and escapes what it cannot print.
+    if secret.contains(|c: char| c == ' ' || !c.is_ascii_graphic()) {
+        let written = crate::yaml::write(&secret.into());
+        let pieces = written.lines().map(|line| line.trim().trim_matches(['"', '\'']));
+        spellings.extend(pieces.filter(|piece| piece.len() >= SHORTEST_FRAGMENT).map(str::to_owned));
+    }
+    spellings.retain(|spelling| !spelling.is_empty());
+    spellings
+}
+
+/// The secret's share of the base64 of a longer text, for each of the three places in a group where it may begin.
+fn inside_base64(secret: &str) -> impl Iterator<Item = String> {
+    (0..3).filter_map(move |offset: usize| {
+        let encoded = STANDARD.encode([&[0; 2][..offset], secret.as_bytes()].concat());
+        let own = encoded.get((offset * 8).div_ceil(6)..(offset + secret.len()) * 8 / 6)?;
+        (own.len() >= SHORTEST_FRAGMENT).then(|| own.to_owned())
+    })
+}
+
+/// As the template function `urlquery` gives it.
+fn percent_encoded(text: &str) -> String {
+    let encode = |byte: u8| match byte {
+        b' ' => "+".to_owned(),
+        _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    text.bytes().map(encode).collect()
+}

@@ -96,9 +96,11 @@ fn read_file(text: &str, values: &mut BTreeMap<String, BTreeMap<String, Entry>>)
 
 fn read_entry(entry: &Node) -> Result<Entry, Error> {
     match (entry.get("value"), entry.get("source")) {
-        (Some(value), None) => {
-            Ok(Entry::Value(Filling { value: value.to_value(), written: value.text().map(Into::into), ..Filling::default() }))
-        }
+        (Some(value), None) => Ok(Entry::Value(Filling {
+            value: value.to_value(),
+            written: value.text().map(Into::into),
+            ..Filling::default()
+        })),
         (None, Some(_)) => text_of(entry, "source").map(Entry::Variable),
         _ => Err(fault(entry.line, "an entry needs either `value` or `source`".into())),
     }

@@ -48,7 +48,9 @@ pub enum Cause {
     EnvironmentFile(String),
     #[error("the value {name:?} has no entry for the environment {environment:?} and none for \"default\"")]
     NoEnvironmentEntry { name: String, environment: String },
-    #[error("the value {name:?} of the environment {environment:?} comes from the variable {variable:?}, which is not set")]
+    #[error(
+        "the value {name:?} of the environment {environment:?} comes from the variable {variable:?}, which is not set"
+    )]
     MissingVariable { name: String, environment: String, variable: String },
     #[error("the placeholder {0:?} is not declared")]
     Undeclared(String),

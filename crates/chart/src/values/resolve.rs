@@ -62,7 +62,8 @@ impl<'a> Pipeline<'a> {
         let (mut used_seed, mut used_lookup) = (false, false);
         if self.inputs.interpret != Interpret::Off {
             let outcome = interpret::run(&tree, &self.labels, self.context);
-            interpret::Outcome { tree, used_seed, used_lookup } = outcome.map_err(|error| self.redacted(error, tree))?;
+            interpret::Outcome { tree, used_seed, used_lookup } =
+                outcome.map_err(|error| self.redacted(error, tree))?;
         }
         defaults::lower(&mut tree, Some(plain_defaults));
         let mut resolved = self.finish(tree);

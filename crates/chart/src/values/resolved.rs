@@ -89,7 +89,10 @@ impl Resolved {
             let overrode = self.tree.get(&steps[..length]).into_iter().flat_map(|tree| &tree.overrode);
             earlier.extend(overrode.filter_map(|(origin, value)| Some((*origin, inside.get(value)?))));
         }
-        earlier.into_iter().map(|(origin, value)| Overridden { source: self.source(origin), value: value.clone() }).collect()
+        earlier
+            .into_iter()
+            .map(|(origin, value)| Overridden { source: self.source(origin), value: value.clone() })
+            .collect()
     }
 
     /// The user's value at this path. A subchart's global is the chart's, if the user set that.
@@ -142,8 +145,11 @@ fn pass_secrets_down(secrets: &mut Secrets, chart: &Path, subcharts: &Subcharts)
     for (name, inner) in &subcharts.0 {
         let subchart = chart.child(name.as_str());
         let copy = |path: &Path| subchart.steps().iter().chain(&path.steps()[chart.steps().len()..]).cloned().collect();
-        let copies: Vec<_> =
-            secrets.iter().filter(|(path, _)| path.starts_with(&global)).map(|(path, secrecy)| (copy(path), secrecy)).collect();
+        let copies: Vec<_> = secrets
+            .iter()
+            .filter(|(path, _)| path.starts_with(&global))
+            .map(|(path, secrecy)| (copy(path), secrecy))
+            .collect();
         secrets.extend(copies);
         pass_secrets_down(secrets, &subchart, inner);
     }

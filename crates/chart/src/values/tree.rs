@@ -141,9 +141,11 @@ impl Tree {
         match &self.shape {
             Shape::Scalar(value) => value.clone(),
             Shape::List(items) => items.iter().map(Self::to_value).collect(),
-            Shape::Map(map) => {
-                map.iter().filter(|(_, child)| child.is_value()).map(|(key, child)| (key.clone(), child.to_value())).collect()
-            }
+            Shape::Map(map) => map
+                .iter()
+                .filter(|(_, child)| child.is_value())
+                .map(|(key, child)| (key.clone(), child.to_value()))
+                .collect(),
         }
     }
 

@@ -37,7 +37,9 @@ pub(super) fn parse(layer: &Layer, declarations: Option<&dyn Declarations>) -> R
         Body::Yaml(text) => read_yaml(text, declarations).and_then(entries_of),
         Body::Tree(patch) => entries_of(patch.clone()),
         Body::Set { name, value, kind } => read_set(name, value, *kind, declarations),
-        Body::SetList { name, items } => read_set(name, &format!("{{{}}}", items.join(",")), SetKind::Auto, declarations),
+        Body::SetList { name, items } => {
+            read_set(name, &format!("{{{}}}", items.join(",")), SetKind::Auto, declarations)
+        }
     };
     changes.map_err(|error| error.in_layer(&layer.label))
 }

@@ -71,9 +71,10 @@ impl Placeholders {
         match &node.content {
             yaml::Content::Scalar { value, .. } => named(value.as_str().unwrap_or_default(), node.line).collect(),
             yaml::Content::List(items) => items.iter().flat_map(|item| self.used_in(item)).collect(),
-            yaml::Content::Map(entries) => {
-                entries.iter().flat_map(|entry| named(&entry.key, entry.line).chain(self.used_in(&entry.value))).collect()
-            }
+            yaml::Content::Map(entries) => entries
+                .iter()
+                .flat_map(|entry| named(&entry.key, entry.line).chain(self.used_in(&entry.value)))
+                .collect(),
         }
     }
 
@@ -167,7 +168,11 @@ impl Placeholders {
     fn grow(&self, values: usize, bytes: usize) -> Result<(), Error> {
         let (values, bytes) = (self.growth.get().0 + values, self.growth.get().1 + bytes);
         self.growth.set((values, bytes));
-        if values > MAX_GROWTH || bytes > yaml::MAX_BYTES { Err(Cause::TooLarge("placeholders").into()) } else { Ok(()) }
+        if values > MAX_GROWTH || bytes > yaml::MAX_BYTES {
+            Err(Cause::TooLarge("placeholders").into())
+        } else {
+            Ok(())
+        }
     }
 
     fn pieces<'a>(&'a self, text: &'a str) -> Vec<Piece<'a>> {

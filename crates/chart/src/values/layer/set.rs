@@ -94,7 +94,9 @@ impl Scanner<'_> {
         let (path, end) = self.name(&['=', ','])?;
         let cut_short = self.0.is_empty();
         match (end, path.steps().last()) {
-            (Some('='), _) if kind == SetKind::Json => Ok(Assignment { path, value: Some(self.json()?), cut_short: false }),
+            (Some('='), _) if kind == SetKind::Json => {
+                Ok(Assignment { path, value: Some(self.json()?), cut_short: false })
+            }
             (Some('='), last) => {
                 let cut_short = cut_short && matches!(last, Some(Step::Key(_)));
                 Ok(Assignment { value: Some(self.value(kind)?.into()), path, cut_short })

@@ -31,7 +31,9 @@ impl Merger<'_> {
             let [Step::Key(key), steps @ ..] = assignment.path.steps() else { continue };
             match self.assign_key(root, key, Rest { steps, assignment }, defaults) {
                 // Its name is a piece of the entry's value, which must not be quoted.
-                Err(_) if position > 0 => return Err(set_error(&assignments[0].path.to_string(), SetError::StrayComma)),
+                Err(_) if position > 0 => {
+                    return Err(set_error(&assignments[0].path.to_string(), SetError::StrayComma));
+                }
                 result => result?,
             }
         }
@@ -62,7 +64,9 @@ impl Merger<'_> {
         };
         match old {
             Some(old) if old.kind() == wanted => Ok(Tree { secrecy: Secrecy::Plain, ..old }),
-            Some(old) if old.is_value() => Err(SetError::Blocked { path: self.path.clone(), found: old.kind(), wanted }),
+            Some(old) if old.is_value() => {
+                Err(SetError::Blocked { path: self.path.clone(), found: old.kind(), wanted })
+            }
             old => Ok(Tree::new(empty, self.origin(0)).replacing(old)),
         }
     }

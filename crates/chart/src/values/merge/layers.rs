@@ -38,7 +38,9 @@ impl<'a> Merger<'a> {
     ) -> Result<(), Error> {
         (self.layer, self.secrecy) = (Some(layer as u32), secrecy);
         let merged = match changes {
-            Changes::Merge(entries) => entries.iter().try_for_each(|(key, patch)| self.entry(root, key, patch, defaults)),
+            Changes::Merge(entries) => {
+                entries.iter().try_for_each(|(key, patch)| self.entry(root, key, patch, defaults))
+            }
             Changes::Assign(assignments) => self.assign_all(root, assignments, defaults),
         };
         merged.map_err(|error| error.in_layer(&self.labels[layer]))
@@ -61,7 +63,9 @@ impl<'a> Merger<'a> {
         let (old, default) = (map.remove(&key.name), default_of(defaults, &key.name));
         let origin = self.origin(patch.line);
         let mut new = match key.action {
-            Action::Merge if key.raw && patch.is_null() => old.unwrap_or(Tree { effect: Effect::Mark, ..Tree::null(origin) }),
+            Action::Merge if key.raw && patch.is_null() => {
+                old.unwrap_or(Tree { effect: Effect::Mark, ..Tree::null(origin) })
+            }
             Action::Merge => self.value(old, patch, default)?,
             Action::Replace => Tree { effect: Effect::Replace, ..self.build(patch)? }.replacing(old),
             Action::Delete => Tree { effect: Effect::Delete, ..Tree::null(origin) }.replacing(old),
@@ -122,7 +126,13 @@ impl<'a> Merger<'a> {
         Ok(built)
     }
 
-    fn extend(&mut self, old: Option<Tree>, action: Action, patch: &Patch, default: Option<&Tree>) -> Result<Tree, Error> {
+    fn extend(
+        &mut self,
+        old: Option<Tree>,
+        action: Action,
+        patch: &Patch,
+        default: Option<&Tree>,
+    ) -> Result<Tree, Error> {
         let directive = if action == Action::Append { "append" } else { "prepend" };
         let added = match &patch.content {
             Content::List(items) => self.items(items)?,

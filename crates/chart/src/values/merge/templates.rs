@@ -46,9 +46,12 @@ impl Expander<'_> {
     fn expand_one(&mut self, path: &Path) -> Result<(), Error> {
         let Some(directive) = self.directive(path) else { return Ok(()) };
         let origin = directive.origin;
-        let templates = template_paths(directive).ok_or_else(|| self.fault(Cause::BadTemplates(path.clone()), origin))?;
+        let templates =
+            template_paths(directive).ok_or_else(|| self.fault(Cause::BadTemplates(path.clone()), origin))?;
         if let Some(first) = self.active.iter().position(|active| active == path) {
-            return Err(self.fault(Cause::TemplateCycle([&self.active[first..], std::slice::from_ref(path)].concat()), origin));
+            return Err(
+                self.fault(Cause::TemplateCycle([&self.active[first..], std::slice::from_ref(path)].concat()), origin)
+            );
         }
         if self.active.len() >= MAX_DEPTH {
             return Err(self.fault(Cause::TooDeep, origin));
@@ -87,7 +90,9 @@ impl Expander<'_> {
         let at = heir.clone();
         let source = match self.root.get(template.steps()).filter(|source| source.is_value()) {
             Some(source) if source.as_map().is_some() => source,
-            Some(source) => return Err(self.fault(Cause::TemplateNotAMap { at, template, found: source.kind() }, origin)),
+            Some(source) => {
+                return Err(self.fault(Cause::TemplateNotAMap { at, template, found: source.kind() }, origin));
+            }
             None => return Err(self.fault(Cause::MissingTemplate { at, template }, origin)),
         };
         if heir.steps().len() + measure(source, &mut self.values, &mut self.bytes) > MAX_DEPTH {

@@ -18,7 +18,8 @@ const CREDENTIAL_ENDINGS: [&str; 10] = [
 ];
 
 /// Keys that end like a credential's, but name a Kubernetes Secret.
-const OBJECT_ENDINGS: [&str; 6] = ["pullsecret", "tlssecret", "certsecret", "certificatesecret", "fromsecret", "varssecret"];
+const OBJECT_ENDINGS: [&str; 6] =
+    ["pullsecret", "tlssecret", "certsecret", "certificatesecret", "fromsecret", "varssecret"];
 
 /// Keys beside a `name` that say where a credential is, not what it is.
 const LOCATION_ENDINGS: [&str; 5] = ["name", "namespace", "kind", "path", "type"];
@@ -40,14 +41,17 @@ struct Names {
 
 fn search(value: &Value, names: &Names, path: &mut Path, found: &mut Vec<Path>) {
     let is_credential = match value {
-        Value::String(text) => names.mean_credential(text) || url_passwords(text).next().is_some() || is_private_key(text),
+        Value::String(text) => {
+            names.mean_credential(text) || url_passwords(text).next().is_some() || is_private_key(text)
+        }
         Value::Number(_) => names.mean_credential(""),
         _ => false,
     };
     if is_credential {
         found.push(path.clone());
     }
-    let named_by_sibling = value.get("name").and_then(Value::as_str).is_some_and(|name| is_credential_name(&reduced(name)));
+    let named_by_sibling =
+        value.get("name").and_then(Value::as_str).is_some_and(|name| is_credential_name(&reduced(name)));
     for (step, child) in path::children(value) {
         let own = if let Step::Key(key) = &step { Some(Names { key: reduced(key), named_by_sibling }) } else { None };
         path.push(step);

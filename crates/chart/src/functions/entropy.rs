@@ -1,0 +1,100 @@
+//! Where a render gets its randomness and its time, and the record of whether it used them.
+
+use std::cell::Cell;
+
+use gotemplate::{Error, Executor, Result};
+use jiff::Timestamp;
+use rand::SeedableRng;
+use rand_chacha::ChaCha20Rng;
+
+/// The randomness and the clock of one render.
+pub(crate) struct Entropy {
+    stream: Cell<Stream>,
+    usage: Cell<Usage>,
+    now: Option<Timestamp>,
+    is_preview: bool,
+    is_repeatable: bool,
+}
+
+/// What a stretch of a render drew on, so that running it again could give other text.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Usage {
+    pub(crate) random: bool,
+    pub(crate) clock: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Stream {
+    seed: [u8; 32],
+    calls: u64,
+}
+
+impl Entropy {
+    /// Fresh randomness and the real clock.
+    pub(crate) fn system() -> Self {
+        let stream = Cell::new(Stream { seed: rand::random(), calls: 0 });
+        Self { stream, usage: Cell::default(), now: None, is_preview: false, is_repeatable: false }
+    }
+
+    /// For a render whose output is neither applied nor shown. To save time, all its RSA keys of a size are the same.
+    pub(crate) fn preview() -> Self {
+        Self { is_preview: true, ..Self::system() }
+    }
+
+    /// Stops the clock at `now`.
+    pub(crate) fn at(self, now: Timestamp) -> Self {
+        Self { now: Some(now), ..self }
+    }
+
+    /// Refuses the functions whose random results would not stay the same under one seed.
+    pub(crate) fn repeatable(self) -> Self {
+        Self { is_repeatable: true, ..self }
+    }
+
+    /// What was used since the last call.
+    pub(crate) fn take_usage(&self) -> Usage {
+        self.usage.take()
+    }
+
+    /// Runs `work` with randomness that follows from `seed` alone, and says what it used. Scopes may nest.
+    pub(crate) fn scoped<T>(&self, seed: [u8; 32], work: impl FnOnce() -> T) -> (T, Usage) {
+        let (stream, usage) = (self.stream.replace(Stream { seed, calls: 0 }), self.usage.take());
+        let result = work();
+        self.stream.set(stream);
+        (result, self.usage.replace(usage))
+    }
+
+    pub(super) fn is_preview(&self) -> bool {
+        self.is_preview
+    }
+
+    /// Fails in a repeatable render. `why` completes "it cannot be repeated, because".
+    pub(super) fn refuse_if_repeatable(&self, why: &str) -> Result<()> {
+        match self.is_repeatable {
+            true => Err(Error::new(format!("it cannot give the same result in every plan and upgrade, because {why}"))),
+            false => Ok(()),
+        }
+    }
+}
+
+/// A generator for one call. Each call has a stream of its own, so how much one draws does not move the next.
+pub(super) fn generator(executor: &Executor) -> Result<ChaCha20Rng> {
+    let entropy: &Entropy = executor.state()?;
+    let Stream { seed, calls } = entropy.stream.get();
+    entropy.stream.set(Stream { seed, calls: calls + 1 });
+    entropy.usage.set(Usage { random: true, ..entropy.usage.get() });
+    let mut generator = ChaCha20Rng::from_seed(seed);
+    generator.set_stream(calls);
+    Ok(generator)
+}
+
+pub(super) fn now(executor: &Executor) -> Result<Timestamp> {
+    let entropy: &Entropy = executor.state()?;
+    entropy.usage.set(Usage { clock: true, ..entropy.usage.get() });
+    Ok(entropy.now.unwrap_or_else(Timestamp::now))
+}
+
+/// Whether the clock is the real one.
+pub(super) fn is_running(executor: &Executor) -> Result<bool> {
+    Ok(executor.state::<Entropy>()?.now.is_none())
+}

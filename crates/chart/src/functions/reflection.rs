@@ -1,0 +1,26 @@
+//! Types, kinds, and copying or comparing whole values.
+
+use gotemplate::{Error, Functions, Result, Str, Value};
+
+use super::{AddAll, versions};
+
+pub(super) fn register(functions: &mut Functions) {
+    functions
+        .add("typeOf", |value: Value| value.type_name())
+        .add("typeIs", |name: Str, value: Value| value.type_name().as_bytes() == &*name)
+        .add("typeIsLike", |name: Str, value: Value| {
+            let found = value.type_name().as_bytes();
+            found == &*name || found.strip_prefix(b"*") == Some(&name)
+        })
+        .add("kindOf", |value: Value| value.kind().name())
+        .add("kindIs", |name: Str, value: Value| value.kind().name().as_bytes() == &*name)
+        .add("deepEqual", |a: Value, b: Value| a.deep_equal(&b))
+        .add_all(&["deepCopy", "mustDeepCopy"], deep_copy);
+}
+
+fn deep_copy(value: Value) -> Result<Value> {
+    if value.is_nil() {
+        return Err(Error::new("cannot copy nil; give it a default, as in `default dict`"));
+    }
+    versions::blank_copy(&value).map_or_else(|| value.deep_copy(), Ok)
+}

@@ -13,6 +13,7 @@
 mod cluster;
 mod process;
 mod proxy;
+pub mod publishing;
 mod run;
 pub mod tools;
 mod workspace;

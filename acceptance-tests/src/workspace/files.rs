@@ -9,7 +9,7 @@ use super::{ADDRESS, Workspace};
 use crate::tools;
 
 /// A ConfigMap, named after the release, that holds the values which the chart received.
-const ECHO_TEMPLATE: &str = "apiVersion: v1
+pub(crate) const ECHO_TEMPLATE: &str = "apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ .Release.Name }}

@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
 
+pub(crate) use files::ECHO_TEMPLATE;
 pub use plugins::{ADDRESS, HASHICORP_ADDRESS};
 pub use terraform::Plan;
 

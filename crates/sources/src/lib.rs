@@ -1,26 +1,26 @@
 //! Finds, downloads, verifies and caches Helm charts.
+//!
+//! A [`Request`] names a `location`. A `repository` (HTTP or a downloader plugin) or an `oci` registry turns it into
+//! an archive, through the `cache`; `provenance` checks its signature; `dependencies` completes the chart.
 
+mod cache;
+mod dependencies;
+mod digest;
 mod error;
+mod http;
+mod index;
+mod loader;
+mod location;
+mod oci;
+mod provenance;
+mod repository;
 mod request;
 mod settings;
+mod tasks;
+mod transfer;
+mod versions;
 
 pub use error::Error;
+pub use loader::Sources;
 pub use request::{Access, Request};
 pub use settings::{RegistryLogin, Settings};
-
-/// Gives charts by [`Request`]. Whatever it has read once, it remembers for as long as it lives.
-pub struct Sources {
-    _settings: Settings,
-}
-
-impl Sources {
-    /// Does no I/O.
-    pub fn new(settings: Settings) -> Self {
-        Self { _settings: settings }
-    }
-
-    /// The version that `request` stands for now.
-    pub async fn resolve_version(&self, _request: &Request) -> Result<String, Error> {
-        todo!()
-    }
-}

@@ -125,5 +125,8 @@ fn missing_path(path: &Path) -> Error {
     } else {
         " A relative path starts at the folder that Terraform runs in; in a module, begin it with ${path.module}."
     };
-    Error::not_found("chart", format!("the chart {} was not found: there is no such folder or file.{advice}", path.display()))
+    Error::not_found(
+        "chart",
+        format!("the chart {} was not found: there is no such folder or file.{advice}", path.display()),
+    )
 }

@@ -26,8 +26,8 @@ enum Refusal {
     Unsigned,
     #[error("its provenance file is not a signed list of digests")]
     Malformed,
-    #[error("cannot read the keyring {}: {1}. Make one with `gpg --export > FILE`, and set keyring to it", .0.display())]
-    Keyring(PathBuf, String),
+    #[error("cannot read the keyring {}: {cause}. Make one with `gpg --export > FILE`, and set keyring to it", .path.display())]
+    Keyring { path: PathBuf, cause: String },
     #[error("no key in {} made the signature of its provenance file, or that file was changed since", .0.display())]
     UnknownSigner(PathBuf),
     #[error("its provenance file is for an archive of another name")]
@@ -55,7 +55,7 @@ impl Package {
 
 pub(crate) fn verify(package: &Package, keyring: &Path) -> Result<(), Error> {
     check(package, keyring).map_err(|refusal| {
-        let argument = if matches!(refusal, Refusal::Keyring(..)) { "keyring" } else { "verify" };
+        let argument = if matches!(refusal, Refusal::Keyring { .. }) { "keyring" } else { "verify" };
         Error::new(argument, format!("cannot verify {}: {refusal}", package.file_name))
     })
 }
@@ -63,7 +63,7 @@ pub(crate) fn verify(package: &Package, keyring: &Path) -> Result<(), Error> {
 fn check(package: &Package, keyring: &Path) -> Result<(), Refusal> {
     let provenance = package.provenance.as_deref().ok_or(Refusal::Unsigned)?;
     let (message, _) = CleartextSignedMessage::from_armor(provenance).map_err(|_| Refusal::Malformed)?;
-    let keys = read_keys(keyring).map_err(|cause| Refusal::Keyring(keyring.to_owned(), cause))?;
+    let keys = read_keys(keyring).map_err(|cause| Refusal::Keyring { path: keyring.to_owned(), cause })?;
     if !keys.iter().any(|key| has_signed(key, &message)) {
         return Err(Refusal::UnknownSigner(keyring.to_owned()));
     }

@@ -78,7 +78,12 @@ async fn with_urls(sources: &Sources, declared: &[Dependency]) -> Result<Vec<Dep
     Ok(declared)
 }
 
-async fn fetch(sources: &Sources, parent: &Chart, folder: Option<&Path>, dependency: &Dependency) -> Result<Arc<Chart>, Error> {
+async fn fetch(
+    sources: &Sources,
+    parent: &Chart,
+    folder: Option<&Path>,
+    dependency: &Dependency,
+) -> Result<Arc<Chart>, Error> {
     let request = Request {
         chart: dependency.name.clone(),
         repository: dependency.repository.clone(),

@@ -119,7 +119,8 @@ impl Client {
         let mut url = ask.url.clone();
         for _ in 0..=MAX_REDIRECTS {
             let request = self.request(&url, ask, Some(identity).filter(|identity| identity.follows(&ask.url, &url)));
-            let response = tokio::time::timeout(patience, request.send()).await.map_err(|_| Failure::Silent(patience))??;
+            let response =
+                tokio::time::timeout(patience, request.send()).await.map_err(|_| Failure::Silent(patience))??;
             match redirect(&url, &response)? {
                 Some(target) => url = target,
                 None => return Reply::read(response, ask, patience).await,

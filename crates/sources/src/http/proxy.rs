@@ -13,8 +13,10 @@ pub(super) fn from_environment(builder: ClientBuilder) -> Result<ClientBuilder, 
     if exempt.trim() == "*" {
         return Ok(builder);
     }
-    let proxies =
-        [("HTTP_PROXY", variable("HTTP_PROXY").map(Proxy::http)), ("HTTPS_PROXY", variable("HTTPS_PROXY").map(Proxy::https))];
+    let proxies = [
+        ("HTTP_PROXY", variable("HTTP_PROXY").map(Proxy::http)),
+        ("HTTPS_PROXY", variable("HTTPS_PROXY").map(Proxy::https)),
+    ];
     for (name, proxy) in proxies {
         let Some(proxy) = proxy else { continue };
         let proxy = proxy.map_err(|_| Error::new("repository", format!("{name} is not a valid URL")))?;

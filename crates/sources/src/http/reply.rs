@@ -31,7 +31,8 @@ impl Reply {
         let framed = response.version() >= Version::HTTP_2
             || headers.contains_key(header::CONTENT_LENGTH)
             || headers.contains_key(header::TRANSFER_ENCODING);
-        let mut reply = Self { url: response.url().clone(), status: response.status(), body: Bytes::new(), headers, framed };
+        let mut reply =
+            Self { url: response.url().clone(), status: response.status(), body: Bytes::new(), headers, framed };
         if matches!(reply.status.as_u16(), 408 | 429 | 500 | 502..=504 | 520..=524) {
             let seconds = reply.header(header::RETRY_AFTER).and_then(|text| text.trim().parse().ok());
             return Err(Failure::Busy { status: reply.status, retry_after: seconds.map(Duration::from_secs) });

@@ -14,6 +14,7 @@ use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStor
 
 use crate::{Access, Error};
 
+#[allow(deprecated, reason = "ring builds without a C toolchain beyond cc, at the price of post-quantum TLS")]
 static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| Arc::new(rustls::crypto::ring::default_provider()));
 static SYSTEM: LazyLock<Authorities> =
     LazyLock::new(|| Authorities::new(rustls_native_certs::load_native_certs().certs));
@@ -189,7 +190,8 @@ mod tests {
         };
         let (current, expired, stranger) = (certificate(3000), certificate(2000), certificate(3000));
         let trusted = Authorities::new(vec![current.clone(), expired.clone()]);
-        let accepts = |server, name: &str| trusted.verify(server, &[], &name.try_into().unwrap(), UnixTime::now()).is_ok();
+        let accepts =
+            |server, name: &str| trusted.verify(server, &[], &name.try_into().unwrap(), UnixTime::now()).is_ok();
         assert!(accepts(&current, "charts.test"));
         assert!(!accepts(&current, "other.test"));
         assert!(!accepts(&expired, "charts.test"));

@@ -7,7 +7,11 @@ use std::collections::HashMap;
 pub(super) enum Challenge {
     Basic,
     /// Get a token from `realm`.
-    Bearer { realm: String, service: Option<String>, scope: Option<String> },
+    Bearer {
+        realm: String,
+        service: Option<String>,
+        scope: Option<String>,
+    },
 }
 
 impl Challenge {

@@ -51,12 +51,16 @@ fn in_file(path: &Path, key: &str) -> Result<Option<Credential>, String> {
     drop_empty_strings(&mut config);
     match docker_credential::get_credential_from_reader(config.to_string().as_bytes(), key) {
         Ok(DockerCredential::UsernamePassword(_, password)) if password.is_empty() => Ok(None),
-        Ok(DockerCredential::UsernamePassword(username, password)) => Ok(Some(Credential::Password(username, password))),
+        Ok(DockerCredential::UsernamePassword(username, password)) => {
+            Ok(Some(Credential::Password(username, password)))
+        }
         Ok(DockerCredential::IdentityToken(token)) => Ok(Some(Credential::Identity(token))),
         Err(Cause::NoCredentialConfigured) => Ok(None),
         Err(Cause::HelperFailure { stdout, .. }) if stdout.contains("credentials not found") => Ok(None),
         // Its output may hold the secret.
-        Err(Cause::HelperFailure { helper, .. }) => Err(format!("{helper} failed. Run `echo {key} | {helper} get` to see why")),
+        Err(Cause::HelperFailure { helper, .. }) => {
+            Err(format!("{helper} failed. Run `echo {key} | {helper} get` to see why"))
+        }
         Err(Cause::HelperCommunicationError) => Err("its credential helper cannot be run. Is it on PATH?".into()),
         Err(cause) => Err(cause.to_string()),
     }

@@ -100,7 +100,9 @@ mod tests {
 
     #[test]
     fn refuses_what_would_change_a_url_and_does_not_quote_it() {
-        for text in ["r.test", "me:hunter2@r.test/a", "me:hun/ter2@r.test/a", "r.test/a/../b", "r.test/a?b", "r.test/a:1/2"] {
+        for text in
+            ["r.test", "me:hunter2@r.test/a", "me:hun/ter2@r.test/a", "r.test/a/../b", "r.test/a?b", "r.test/a:1/2"]
+        {
             assert!(!Reference::parse(text).unwrap_err().to_string().contains("hun"), "{text}");
         }
     }

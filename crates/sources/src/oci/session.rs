@@ -109,7 +109,12 @@ impl Session {
         let scope = scope.unwrap_or_else(|| format!("repository:{}:pull", self.reference.repository));
         let mut fields: Vec<_> = service.iter().map(|service| ("service", service.as_str())).collect();
         if let Some(Credential::Identity(token)) = &credential {
-            fields.extend([("grant_type", "refresh_token"), ("refresh_token", token), ("client_id", "helm"), ("scope", &scope)]);
+            fields.extend([
+                ("grant_type", "refresh_token"),
+                ("refresh_token", token),
+                ("client_id", "helm"),
+                ("scope", &scope),
+            ]);
             return self.token(realm, &Identity::form(&fields)).await;
         }
         realm.query_pairs_mut().extend_pairs(fields).extend_pairs(scope.split(' ').map(|scope| ("scope", scope)));

@@ -1,0 +1,32 @@
+#![cfg(unix)]
+
+use std::os::unix::fs::PermissionsExt;
+
+use sources::Request;
+use testbed::publishing::{echo_package, helm_in};
+
+use crate::{Home, login, request};
+
+const FETCH: &str = r#"#!/bin/sh
+echo "$1 $5" >> "$HELM_PLUGIN_DIR/calls"
+[ "$HELM_PLUGIN_PASSWORD" = right ] || { echo "denied: $HELM_PLUGIN_PASSWORD" >&2; exit 3; }
+cat "$HELM_PLUGIN_DIR/bucket/${5##*/}"
+"#;
+
+#[test]
+fn a_downloader_plugin_serves_its_scheme() {
+    let home = Home::new();
+    let with = |password| Request { access: login("me", password), ..request("s3://bucket/charts", "app", "") };
+    home.refuses(&with("right"), "repository", "downloads s3:// URLs");
+
+    home.write("plugins/other/plugin.yaml", "name: other\ncommand: run\n");
+    home.write("plugins/s3/plugin.yaml", "name: s3\ndownloaders:\n- command: fetch download\n  protocols: [s3]\n");
+    std::fs::set_permissions(home.write("plugins/s3/fetch", FETCH), PermissionsExt::from_mode(0o755)).unwrap();
+    home.write("plugins/s3/bucket/app-1.0.0.tgz", echo_package("app", "1.0.0"));
+    helm_in(&home.path("plugins/s3"), &["repo", "index", "bucket"]);
+    assert_eq!([home.version(&with("right")), home.version(&with("right"))], ["1.0.0"; 2]);
+    let calls = ["index.yaml", "app-1.0.0.tgz", "index.yaml"].map(|file| format!("download s3://bucket/charts/{file}\n"));
+    assert_eq!(std::fs::read_to_string(home.path("plugins/s3/calls")).unwrap(), calls.concat());
+
+    home.refuses(&with("wrong"), "repository", "exit status: 3: denied: (sensitive value)");
+}

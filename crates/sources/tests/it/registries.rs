@@ -1,0 +1,80 @@
+use serde_json::json;
+use sources::{Access, RegistryLogin, Request};
+use testbed::publishing::{Login, Mishap, Registry, Transport, echo_package};
+
+use crate::{Home, login, request};
+
+#[test]
+fn tags_ranges_and_digests() {
+    let (home, registry) = (Home::new(), Registry::start());
+    let url = registry.publish("app", &["1.10.0+b.1", "2.0.0-rc.1"]).url();
+    let digest = registry.push(&home.write("app-1.9.0.tgz", echo_package("app", "1.9.0")));
+    for (request, expected) in [
+        (request(&url, "app", ""), "1.10.0+b.1"),
+        (request(&url, "app", "1.10.0+b.1"), "1.10.0+b.1"),
+        (request(&url, "app", "1.9"), "1.9.0"),
+        (request(&url, "app", "v1.9.0"), "1.9.0"),
+        (Request { devel: true, ..request(&url, "app", "") }, "2.0.0-rc.1"),
+        (request("", &format!("{url}/app:1.10.0+b.1"), ""), "1.10.0+b.1"),
+        (request("", &format!("{url}/app@{digest}"), ""), "1.9.0"),
+        (request("", &format!("{url}/app:1.9.0@{digest}"), "1.9.0"), "1.9.0"),
+    ] {
+        assert_eq!([home.version(&request), home.version(&request.pinned(expected))], [expected; 2], "{}", request.chart);
+    }
+    assert!(home.refuses(&request(&url, "app", "1.9.1"), "version", "1.10.0+b.1, 1.9.0").is_not_found());
+    assert!(home.refuses(&request(&url, "ap", "1.9.0"), "chart", "/charts/ap was not found").is_not_found());
+    home.refuses(&request(&url, "app:1.9.0", "2.0.0"), "version", "has the tag 1.9.0");
+    home.refuses(&request(&url, &format!("app@{digest}"), "2.0.0-rc.1"), "chart", "but the chart names sha256:");
+}
+
+#[test]
+fn logins_pages_and_faults() {
+    let registry = Registry::start();
+    registry.publish("app", &["1.0.0", "1.1.0", "1.2.0"]);
+    for (transport, kind) in [(Transport::Plain, Login::Basic), (Transport::Plain, Login::Token), (Transport::MutualTls, Login::Token)] {
+        let (home, gate) = (Home::new(), registry.gate(transport, kind));
+        let with = |password| {
+            let mut access = login(Registry::USERNAME, password);
+            if transport == Transport::MutualTls {
+                let files = gate.certificates();
+                let [ca_file, cert_file, key_file] = [&files.ca_file, &files.cert_file, &files.key_file].map(|path| Some(path.clone()));
+                access = Access { ca_file, cert_file, key_file, ..access };
+            }
+            Request { access, ..request(&gate.url(), "app", "") }
+        };
+        assert!(!home.refuses(&with("mistyped"), "repository_password", "401").to_string().contains("mistyped"));
+        gate.spoil("/blobs/", &[Mishap::Status(502), Mishap::Cut]);
+        assert_eq!([home.version(&with(Registry::PASSWORD)), home.version(&with(Registry::PASSWORD))], ["1.2.0"; 2]);
+        assert_eq!(gate.statuses("/blobs/"), [502, 200, 200]);
+        assert!(!home.path("registry.json").exists());
+    }
+}
+
+#[test]
+fn a_login_comes_from_the_settings_or_from_helms_file() {
+    let (mut home, registry) = (Home::new(), Registry::start());
+    let gate = registry.publish("app", &["1.0.0"]).gate(Transport::Plain, Login::Token);
+    let request = request(&gate.url(), "app", "1.0.0");
+    for entry in [
+        json!({"username": Registry::USERNAME, "password": Registry::PASSWORD, "auth": ""}),
+        json!({"identitytoken": Registry::PASSWORD}),
+    ] {
+        home.write("registry.json", json!({"auths": {gate.host(): entry}, "credsStore": ""}).to_string());
+        assert_eq!(home.version(&request), "1.0.0");
+    }
+    home.write("registry.json", "{");
+    let for_url = |url: String| RegistryLogin { url, username: Registry::USERNAME.into(), password: Registry::PASSWORD.into() };
+    home.settings.registries = vec![for_url(registry.url())];
+    home.refuses(&request, "repository", "registry.json: it is not JSON");
+    home.settings.registries.push(for_url(gate.url()));
+    assert_eq!(home.version(&request), "1.0.0");
+}
+
+#[test]
+fn a_registry_with_an_authority_is_never_reached_in_plain_text() {
+    let (home, registry) = (Home::new(), Registry::start());
+    let (plain, secure) = (registry.gate(Transport::Plain, Login::Basic), registry.gate(Transport::Tls, Login::Basic));
+    let access = Access { ca_file: Some(secure.certificates().ca_file.clone()), ..login("me", "secret") };
+    home.refuses(&Request { access, ..request(&plain.url(), "app", "1.0.0") }, "repository", "does not speak TLS");
+    assert!(plain.served().is_empty());
+}

@@ -30,16 +30,22 @@ impl Certificates {
         let leaf = CertificateParams::new(["127.0.0.1".to_owned()])?.signed_by(&key, &authority, &authority_key)?;
 
         let folder = TempDir::new()?;
-        let write = |name: &str, pem: String| std::fs::write(folder.path().join(name), pem).map(|()| folder.path().join(name));
+        let write =
+            |name: &str, pem: String| std::fs::write(folder.path().join(name), pem).map(|()| folder.path().join(name));
         let (ca_file, cert_file) = (write("ca.pem", authority.pem())?, write("cert.pem", leaf.pem())?);
         let files = Self { ca_file, cert_file, key_file: write("key.pem", key.serialize_pem())?, _folder: folder };
 
         let mut roots = RootCertStore::empty();
         roots.add(authority.der().clone())?;
-        let clients =
-            if demand_client { WebPkiClientVerifier::builder(Arc::new(roots)).build()? } else { WebPkiClientVerifier::no_client_auth() };
+        let clients = if demand_client {
+            WebPkiClientVerifier::builder(Arc::new(roots)).build()?
+        } else {
+            WebPkiClientVerifier::no_client_auth()
+        };
         let key = rustls::pki_types::PrivatePkcs8KeyDer::from(key.serialize_der());
-        let config = ServerConfig::builder().with_client_cert_verifier(clients).with_single_cert(vec![leaf.der().clone()], key.into())?;
+        let config = ServerConfig::builder()
+            .with_client_cert_verifier(clients)
+            .with_single_cert(vec![leaf.der().clone()], key.into())?;
         Ok((files, config))
     }
 }

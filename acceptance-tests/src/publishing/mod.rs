@@ -24,7 +24,8 @@ use crate::workspace::ECHO_TEMPLATE;
 /// A packed chart with these files beside its `Chart.yaml`, which they may replace.
 pub fn package(name: &str, version: &str, files: &[(&str, &str)]) -> Vec<u8> {
     let metadata = format!("apiVersion: v2\nname: {name}\nversion: {version}\n");
-    let default = [("Chart.yaml", metadata.as_str())].into_iter().filter(|_| files.iter().all(|file| file.0 != "Chart.yaml"));
+    let default =
+        [("Chart.yaml", metadata.as_str())].into_iter().filter(|_| files.iter().all(|file| file.0 != "Chart.yaml"));
     let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
     for (path, text) in default.chain(files.iter().copied()) {
         let mut header = tar::Header::new_gnu();

@@ -112,7 +112,8 @@ impl Keeper {
         let (path, given) = (request.uri().path(), text(request, header::AUTHORIZATION).unwrap_or_default());
         let password = basic(Registry::USERNAME, Registry::PASSWORD);
         if path == "/token" {
-            let fields = format!("{}{}", request.uri().query().unwrap_or_default(), String::from_utf8_lossy(request.body()));
+            let fields =
+                format!("{}{}", request.uri().query().unwrap_or_default(), String::from_utf8_lossy(request.body()));
             let is_known = given == password || fields.contains(&format!("refresh_token={}", Registry::PASSWORD));
             let is_complete = fields.contains("service=gate") && fields.contains("scope=repository");
             return reply(if is_known && is_complete { 200 } else { 401 }, &[], json!({"token": TOKEN}).to_string());

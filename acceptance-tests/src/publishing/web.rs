@@ -145,10 +145,14 @@ async fn serve(socket: impl AsyncRead + AsyncWrite + Unpin, shared: Arc<Shared>)
     let _ = hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(socket), service).await;
 }
 
-async fn answer(request: Request<Incoming>, shared: Arc<Shared>) -> anyhow::Result<Response<UnsyncBoxBody<Bytes, io::Error>>> {
+async fn answer(
+    request: Request<Incoming>,
+    shared: Arc<Shared>,
+) -> anyhow::Result<Response<UnsyncBoxBody<Bytes, io::Error>>> {
     let (head, body) = request.into_parts();
     let request = Request::from_parts(head, body.collect().await?.to_bytes());
-    let (path, authorization) = (request.uri().path().to_owned(), text(&request, header::AUTHORIZATION).map(Into::into));
+    let (path, authorization) =
+        (request.uri().path().to_owned(), text(&request, header::AUTHORIZATION).map(Into::into));
     let mishap = {
         let mut mishaps = lock(&shared.mishaps);
         let next = mishaps.iter().position(|(part, _)| path.contains(part));
@@ -190,6 +194,7 @@ pub(super) fn basic(username: &str, password: &str) -> String {
 }
 
 pub(super) fn reply(status: u16, headers: &[(&str, &str)], body: impl Into<Bytes>) -> Response<Bytes> {
-    let head = headers.iter().fold(Response::builder().status(status), |head, (name, value)| head.header(*name, *value));
+    let head =
+        headers.iter().fold(Response::builder().status(status), |head, (name, value)| head.header(*name, *value));
     head.body(body.into()).expect("a valid reply")
 }

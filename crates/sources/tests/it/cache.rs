@@ -23,7 +23,8 @@ fn parallel_runs_with_many_releases_download_each_file_once() {
 #[test]
 fn a_changed_index_or_archive_replaces_its_copy() {
     let (home, repository) = (Home::new(), Repository::start());
-    let (newest, by_url) = (request(&repository.url(), "app", ""), request("", &format!("{}/a.tgz", repository.url()), ""));
+    let (newest, by_url) =
+        (request(&repository.url(), "app", ""), request("", &format!("{}/a.tgz", repository.url()), ""));
     for version in ["1.0.0", "1.1.0"] {
         repository.publish("app", &[version]).put("a.tgz", package("app", version, &[]));
         assert_eq!([home.version(&newest), home.version(&by_url), home.version(&by_url)], [version; 3]);

@@ -8,7 +8,8 @@ fn a_password_is_sent_but_never_shown_or_stored() {
     let (home, repository) = (Home::new(), Repository::start());
     repository.require_login("me", "p@ss-right").publish("app", &["1.0.0"]);
     let with = |access| Request { access, ..request(&repository.url(), "app", "") };
-    let in_url = |password| request(&format!("http://me:{password}@{}/charts?sig=ss-query", repository.host()), "app", "");
+    let in_url =
+        |password| request(&format!("http://me:{password}@{}/charts?sig=ss-query", repository.host()), "app", "");
     assert_eq!(home.version(&with(login("me", "p@ss-right"))), "1.0.0");
     assert_eq!(home.version(&in_url("p%40ss-right")), "1.0.0");
 
@@ -42,7 +43,10 @@ fn a_redirect_keeps_the_password_on_its_own_server() {
     store.publish("app", &["1.0.0"]);
     repository.spoil("index.yaml", &[Mishap::Redirect("/charts/index.yaml?moved".into())]);
     repository.spoil(".tgz", &[Mishap::Redirect(format!("{}/app-1.0.0.tgz", store.url()))]);
-    assert_eq!(home.version(&Request { access: login("me", "secret"), ..request(&repository.url(), "app", "") }), "1.0.0");
+    assert_eq!(
+        home.version(&Request { access: login("me", "secret"), ..request(&repository.url(), "app", "") }),
+        "1.0.0"
+    );
     assert_eq!(repository.statuses(""), [302, 200, 302]);
     assert_eq!(store.served()[0].authorization, None);
 }

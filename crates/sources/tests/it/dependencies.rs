@@ -16,7 +16,8 @@ fn parent(home: &Home, dependencies: Value) -> Request {
 #[track_caller]
 fn subcharts(home: &Home, request: &Request) -> Vec<String> {
     let chart = home.try_load(request).unwrap();
-    let mut names: Vec<_> = chart.subcharts().iter().map(|sub| format!("{} {}", sub.metadata().name, sub.metadata().version)).collect();
+    let mut names: Vec<_> =
+        chart.subcharts().iter().map(|sub| format!("{} {}", sub.metadata().name, sub.metadata().version)).collect();
     names.sort();
     names
 }
@@ -41,8 +42,15 @@ fn missing_dependencies_are_refused_or_fetched_from_every_kind_of_repository() {
             {"name": "held", "version": "3.0.0"},
         ]),
     );
-    home.refuses(&Request { dependency_update: false, ..request.clone() }, "chart", "missing in charts/ directory: web,");
-    assert_eq!(subcharts(&home, &request), ["cache 1.0.0", "common 0.1.0", "db 4.0.0", "held 3.0.0", "web 1.0.0", "web 2.0.0"]);
+    home.refuses(
+        &Request { dependency_update: false, ..request.clone() },
+        "chart",
+        "missing in charts/ directory: web,",
+    );
+    assert_eq!(
+        subcharts(&home, &request),
+        ["cache 1.0.0", "common 0.1.0", "db 4.0.0", "held 3.0.0", "web 1.0.0", "web 2.0.0"]
+    );
     assert!(!home.path("parent/Chart.lock").exists(), "nothing can move, so there is nothing to lock");
 }
 
@@ -50,7 +58,8 @@ fn missing_dependencies_are_refused_or_fetched_from_every_kind_of_repository() {
 fn a_range_is_locked_in_a_file_that_helm_accepts() {
     let (home, repository) = (Home::new(), Repository::start());
     let url = repository.publish("web", &["1.0.0"]).url();
-    let with_range = |range| parent(&home, json!([{"name": "web", "version": range, "repository": url, "tags": ["a"]}]));
+    let with_range =
+        |range| parent(&home, json!([{"name": "web", "version": range, "repository": url, "tags": ["a"]}]));
     let request = with_range(">=1.0.0 <2");
     let digest = || home.try_load(&request).unwrap().digest().to_owned();
     let first = digest();
@@ -73,6 +82,11 @@ fn what_cannot_be_fetched_names_the_dependency() {
     let from = |repository| json!([{"name": "common", "version": "1.x", "repository": repository}]);
     home.refuses(&parent(&home, from("")), "dependency_update", "\"common\": it has no repository");
     home.refuses(&parent(&home, from("file://../common")), "dependency_update", "holds common 0.1.0");
-    let packed = home.write("parent.tgz", package("parent", "1.0.0", &[("Chart.yaml", &metadata(from("file://../common")))]));
-    home.refuses(&Request { dependency_update: true, ..at_path(&packed) }, "dependency_update", "cannot refer to a folder");
+    let packed =
+        home.write("parent.tgz", package("parent", "1.0.0", &[("Chart.yaml", &metadata(from("file://../common")))]));
+    home.refuses(
+        &Request { dependency_update: true, ..at_path(&packed) },
+        "dependency_update",
+        "cannot refer to a folder",
+    );
 }

@@ -25,7 +25,8 @@ fn a_downloader_plugin_serves_its_scheme() {
     home.write("plugins/s3/bucket/app-1.0.0.tgz", echo_package("app", "1.0.0"));
     helm_in(&home.path("plugins/s3"), &["repo", "index", "bucket"]);
     assert_eq!([home.version(&with("right")), home.version(&with("right"))], ["1.0.0"; 2]);
-    let calls = ["index.yaml", "app-1.0.0.tgz", "index.yaml"].map(|file| format!("download s3://bucket/charts/{file}\n"));
+    let calls =
+        ["index.yaml", "app-1.0.0.tgz", "index.yaml"].map(|file| format!("download s3://bucket/charts/{file}\n"));
     assert_eq!(std::fs::read_to_string(home.path("plugins/s3/calls")).unwrap(), calls.concat());
 
     home.refuses(&with("wrong"), "repository", "exit status: 3: denied: (sensitive value)");

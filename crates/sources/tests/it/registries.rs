@@ -19,7 +19,12 @@ fn tags_ranges_and_digests() {
         (request("", &format!("{url}/app@{digest}"), ""), "1.9.0"),
         (request("", &format!("{url}/app:1.9.0@{digest}"), "1.9.0"), "1.9.0"),
     ] {
-        assert_eq!([home.version(&request), home.version(&request.pinned(expected))], [expected; 2], "{}", request.chart);
+        assert_eq!(
+            [home.version(&request), home.version(&request.pinned(expected))],
+            [expected; 2],
+            "{}",
+            request.chart
+        );
     }
     assert!(home.refuses(&request(&url, "app", "1.9.1"), "version", "1.10.0+b.1, 1.9.0").is_not_found());
     assert!(home.refuses(&request(&url, "ap", "1.9.0"), "chart", "/charts/ap was not found").is_not_found());
@@ -31,13 +36,16 @@ fn tags_ranges_and_digests() {
 fn logins_pages_and_faults() {
     let registry = Registry::start();
     registry.publish("app", &["1.0.0", "1.1.0", "1.2.0"]);
-    for (transport, kind) in [(Transport::Plain, Login::Basic), (Transport::Plain, Login::Token), (Transport::MutualTls, Login::Token)] {
+    for (transport, kind) in
+        [(Transport::Plain, Login::Basic), (Transport::Plain, Login::Token), (Transport::MutualTls, Login::Token)]
+    {
         let (home, gate) = (Home::new(), registry.gate(transport, kind));
         let with = |password| {
             let mut access = login(Registry::USERNAME, password);
             if transport == Transport::MutualTls {
                 let files = gate.certificates();
-                let [ca_file, cert_file, key_file] = [&files.ca_file, &files.cert_file, &files.key_file].map(|path| Some(path.clone()));
+                let [ca_file, cert_file, key_file] =
+                    [&files.ca_file, &files.cert_file, &files.key_file].map(|path| Some(path.clone()));
                 access = Access { ca_file, cert_file, key_file, ..access };
             }
             Request { access, ..request(&gate.url(), "app", "") }
@@ -63,7 +71,8 @@ fn a_login_comes_from_the_settings_or_from_helms_file() {
         assert_eq!(home.version(&request), "1.0.0");
     }
     home.write("registry.json", "{");
-    let for_url = |url: String| RegistryLogin { url, username: Registry::USERNAME.into(), password: Registry::PASSWORD.into() };
+    let for_url =
+        |url: String| RegistryLogin { url, username: Registry::USERNAME.into(), password: Registry::PASSWORD.into() };
     home.settings.registries = vec![for_url(registry.url())];
     home.refuses(&request, "repository", "registry.json: it is not JSON");
     home.settings.registries.push(for_url(gate.url()));

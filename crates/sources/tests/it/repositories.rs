@@ -15,7 +15,8 @@ fn the_index_that_helm_writes_gives_the_versions_that_helm_picks() {
         helm_in(&home.path(""), &["repo", "index", "site", format]);
         repository.put("index.yaml", std::fs::read(home.path("site/index.yaml")).unwrap());
         for version in ["", "~1.9", ">0.0.0-0"] {
-            let shown = helm_in(&home.path(""), &["show", "chart", "app", "--repo", &repository.url(), "--version", version]);
+            let shown =
+                helm_in(&home.path(""), &["show", "chart", "app", "--repo", &repository.url(), "--version", version]);
             let ours = home.version(&request(&repository.url(), "app", version));
             assert!(shown.contains(&format!("version: {ours}\n")), "{version:?} gave {ours}, but Helm:\n{shown}");
         }
@@ -29,7 +30,9 @@ fn a_wrong_name_version_or_url_says_what_there_is() {
     let url = repository.url();
     assert!(home.refuses(&request(&url, "ingres", ""), "chart", "Nearest names: ingress, cache").is_not_found());
     assert!(home.refuses(&request(&url, "ingress", "1.1.0"), "version", "1.2.0, 1.0.0").is_not_found());
-    assert!(!home.refuses(&request(&repository.origin(), "ingress", ""), "repository", "holds index.yaml").is_not_found());
+    assert!(
+        !home.refuses(&request(&repository.origin(), "ingress", ""), "repository", "holds index.yaml").is_not_found()
+    );
     repository.put("index.yaml", "<html>Sign in</html>");
     home.refuses(&request(&url, "ingress", ""), "repository", "is not a chart repository");
 }

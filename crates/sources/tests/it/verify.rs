@@ -7,7 +7,8 @@ use crate::{Home, at_path, request};
 
 #[test]
 fn what_helm_signed_is_accepted_from_every_source_and_nothing_else() {
-    let (home, repository, registry, signer) = (Home::new(), Repository::start(), Registry::start(), Signer::generate());
+    let (home, repository, registry, signer) =
+        (Home::new(), Repository::start(), Registry::start(), Signer::generate());
     let verified = |request| Request { verify: true, keyring: Some(signer.keyring()), ..request };
     let archive = signer.sign("app", "1.0.0+b");
     let provenance = read(archive.with_added_extension("prov")).unwrap();
@@ -15,7 +16,11 @@ fn what_helm_signed_is_accepted_from_every_source_and_nothing_else() {
     home.refuses(&verified(request(&repository.url(), "app", "")), "verify", "no provenance file");
     repository.put("app-1.0.0+b.tgz.prov", provenance.clone());
     let digest = registry.push(&archive);
-    for request in [at_path(&archive), request(&repository.url(), "app", ""), request(&registry.url(), &format!("app@{digest}"), "")] {
+    for request in [
+        at_path(&archive),
+        request(&repository.url(), "app", ""),
+        request(&registry.url(), &format!("app@{digest}"), ""),
+    ] {
         assert_eq!(home.version(&verified(request)), "1.0.0+b");
     }
 

@@ -3,11 +3,13 @@
 mod error;
 mod read;
 mod scalar;
+mod template;
 mod write;
 
 pub use error::{Cause, Error};
 pub use read::{Content, Entry, Node, read, read_manifest, read_nodes};
 pub(crate) use scalar::spell_float;
+pub(crate) use template::{from_yaml, to_yaml, to_yaml_pretty};
 pub use write::write;
 
 /// The largest text that is read, and the most that its aliases may expand it to.

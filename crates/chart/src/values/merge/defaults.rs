@@ -17,14 +17,7 @@ pub(in crate::values) struct Subcharts(pub(in crate::values) BTreeMap<String, Su
 
 impl Subcharts {
     pub(in crate::values) fn of(chart: &Chart) -> Self {
-        let mut keys = BTreeMap::new();
-        for subchart in chart.subcharts() {
-            let name = &subchart.metadata().name;
-            let declared = chart.metadata().dependencies.iter().filter(|dependency| dependency.name == *name);
-            let aliases = declared.map(|dependency| &dependency.alias).filter(|alias| !alias.is_empty());
-            keys.extend(aliases.chain([name]).map(|key| (key.clone(), Self::of(subchart))));
-        }
-        Self(keys)
+        Self(chart.subcharts_by_key().into_iter().map(|(key, subchart)| (key.to_owned(), Self::of(subchart))).collect())
     }
 }
 

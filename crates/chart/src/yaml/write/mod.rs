@@ -72,10 +72,27 @@ impl Writer {
         self.output.text
     }
 
-    /// Writes a scalar that needs no quotes.
+    /// The bytes written so far.
+    pub(super) fn len(&self) -> usize {
+        self.output.text.len()
+    }
+
+    /// About the most that writing a long string can add. Far in, its indentation outweighs it.
+    pub(super) fn room_for(&self, text: &str) -> usize {
+        const SHORT: usize = 4096;
+        if text.len() < SHORT {
+            return text.len();
+        }
+        let folds = memchr::memchr_iter(b' ', text.as_bytes()).count();
+        let folds = folds.min(text.len() / output::WIDTH.saturating_sub(self.indent).max(1));
+        text.len() + (folds + memchr::memchr_iter(b'\n', text.as_bytes()).count()) * self.indent
+    }
+
+    /// Writes a scalar that needs no quotes, or a tag for the next one.
     pub(super) fn word(&mut self, word: impl std::fmt::Display) {
         self.separate();
         self.output.display(word);
+        self.after = After::Indicator;
     }
 
     pub(super) fn float(&mut self, value: f64) {
@@ -121,13 +138,22 @@ impl Writer {
     pub(super) fn map<T, E>(
         &mut self,
         mut entries: Vec<(&str, &T)>,
+        write_value: impl FnMut(&mut Self, &T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        order::sort(&mut entries, self.dialect);
+        self.entries(entries, write_value)
+    }
+
+    /// Writes a map in the order given.
+    pub(super) fn entries<T, E>(
+        &mut self,
+        entries: Vec<(&str, &T)>,
         mut write_value: impl FnMut(&mut Self, &T) -> Result<(), E>,
     ) -> Result<(), E> {
         if entries.is_empty() {
             self.word("{}");
             return Ok(());
         }
-        order::sort(&mut entries, self.dialect);
         let indent = self.open(2);
         for (index, (key, value)) in entries.into_iter().enumerate() {
             if index > 0 {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::style::{Style, is_break, is_printable};
 
 /// A long string is folded at the first space past this column.
-const WIDTH: usize = 80;
+pub(super) const WIDTH: usize = 80;
 
 #[derive(Default)]
 pub(super) struct Output {

@@ -7,8 +7,8 @@ use crate::yaml::{self, Cause};
 
 pub(super) fn register(functions: &mut Functions) {
     functions
-        .add("toYaml", |value: Value| finish(value.to_json().map(|json| yaml::write(&json))))
-        .add("toYamlPretty", |value: Value| finish(value.to_json().map(|json| yaml::write(&json))))
+        .add("toYaml", |value: Value| finish(yaml::to_yaml(&value)))
+        .add("toYamlPretty", |value: Value| finish(yaml::to_yaml_pretty(&value)))
         .add("fromYaml", |text: Str| {
             let map = read(&text, Type::MAP, |value| value.as_map().cloned());
             map.map(|map| map.unwrap_or_else(|complaint| Map::from_iter([(ERROR_KEY, complaint.into())])))
@@ -25,7 +25,7 @@ fn finish(text: Result<String>) -> Result<Str> {
 
 /// The document as a `wanted`, or Helm's complaint. Only passing a limit is an error.
 fn read<T: Default>(text: &[u8], wanted: &Type, pick: fn(&Value) -> Option<T>) -> Result<Result<T, String>> {
-    Ok(match yaml::read(text).map(|json| Value::from(&json)) {
+    Ok(match yaml::from_yaml(text) {
         Ok(Value::Nil) => Ok(T::default()),
         Ok(value) => pick(&value)
             .ok_or_else(|| format!("error unmarshaling JSON: while decoding JSON: {}", mismatch(&value, wanted))),

@@ -1,0 +1,67 @@
+use chart::values::{MAX_DEPTH, Path, SetKind};
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn maps_merge_and_everything_else_replaces() {
+    let layers = ["a: {b: 1, c: [1, 2], d: {e: 1}}", "a: {c: [3], d: {}, f: null}", "a: {b: {g: on}}"];
+    assert_eq!(merged(&layers), json_of("a: {b: {g: true}, c: [3], d: {e: 1}, f: null}"));
+}
+
+#[test]
+fn empty_layers_and_documents_do_not_count() {
+    let empty = ["a: 1", "", "  \n", "# note", "null", "{}", "---", "\u{feff}", "---\n---\nb: 2\n---\n{}\n...\n"];
+    assert_eq!(merged(&empty), json_of("{a: 1, b: 2}"));
+}
+
+#[test]
+fn bad_layers_are_named_with_line_and_cause() {
+    assert_eq!(
+        merged(&["", "a: 1\nb: c: d"]),
+        "values[1], line 2, column 5: mapping values are not allowed in this context"
+    );
+    assert_eq!(merged(&["\n- a"]), "values[0], line 2: expected a map of keys to values, but found a list");
+    let several = merged(&["a: 1\n---\nb: 2"]);
+    assert!(
+        several.starts_with("values[0], line 3: a second YAML document") && several.contains("split("),
+        "{several}"
+    );
+}
+
+#[test]
+fn nesting_is_limited() {
+    let nested = |depth: usize| format!("{}1{}", "{a: ".repeat(depth), "}".repeat(depth));
+    let deepest = merged(&[&nested(MAX_DEPTH)]);
+    assert!(serde_json::from_str::<Value>(&format!("{{\"config\":{deepest}}}")).is_ok());
+    assert_eq!(merged(&[&nested(MAX_DEPTH + 1)]), "values[0], line 1: values are nested more than 120 deep");
+}
+
+#[test]
+fn each_leaf_knows_its_layer_its_line_and_what_it_overrode() {
+    let mut layers = yaml_layers(&["a:\n  b: 1\n  c: 1\nl:\n- x: 1\n  z: 1", "\n\na: {b: 2}"]);
+    layers.push(set_layer("l[0].x", "3", SetKind::Auto));
+    let chart = chart_with_defaults("a: {b: 0, d: 0}");
+    let resolved = run_layers(layers, Some(&chart)).unwrap().with_defaults(&chart).unwrap();
+    let leaves = Path::leaves(&resolved.values);
+    let sources: Vec<_> = leaves.iter().map(|leaf| format!("{leaf} {}", resolved.source_of(leaf))).collect();
+    let expected =
+        ["a.b values[1], line 3", "a.c values[0], line 3", "a.d chart", "l[0].x set[0]", "l[0].z values[0], line 6"];
+    assert_eq!(sources, expected);
+    let overridden = resolved.overridden_at(&path("a.b")).into_iter();
+    let overridden: Vec<_> = overridden.map(|old| format!("{} {}", old.value, old.source)).collect();
+    assert_eq!(overridden, ["0.0 chart", "1.0 values[0], line 2"]);
+}
+
+#[test]
+fn paths_read_print_and_edit() {
+    let odd = path(r"a\.b.c[1].d\=e");
+    assert_eq!(odd.to_string(), r"a\.b.c[1].d\=e");
+    assert_eq!(serde_json::to_value(&odd).unwrap(), json!(["a.b", "c", 1, "d=e"]));
+    let mut values = json!({"a.b": 1});
+    odd.set(&mut values, json!(2));
+    assert_eq!(values, json!({"a.b": {"c": [null, {"d=e": 2}]}}));
+    assert_eq!(odd.remove(&mut values), Some(json!(2)));
+    assert_eq!(odd.get(&values), None);
+    assert!(["", "a..b", "a[", "a[-1]", "a[0]b"].iter().all(|text| text.parse::<Path>().is_err()));
+}

@@ -39,8 +39,7 @@ impl Expander<'_> {
         if let Some(tree) = self.root.get(path.steps()) {
             find_heirs(tree, &mut path.clone(), &mut heirs);
         }
-        // Inner maps go first, since inheriting moves the items of lists.
-        heirs.iter().rev().try_for_each(|heir| self.expand_one(heir))
+        heirs.iter().try_for_each(|heir| self.expand_one(heir))
     }
 
     fn expand_one(&mut self, path: &Path) -> Result<(), Error> {
@@ -112,15 +111,16 @@ impl Expander<'_> {
     }
 }
 
-/// Collects the paths of the maps that have `(templates)`, each before those inside it.
+/// Collects the paths of the maps that have `(templates)`, each after those inside it, since inheriting
+/// moves the items of lists.
 fn find_heirs(tree: &Tree, path: &mut Path, heirs: &mut Vec<Path>) {
-    if tree.as_map().is_some_and(|map| map.contains_key(Key::TEMPLATES)) {
-        heirs.push(path.clone());
-    }
     for (step, child) in tree.children() {
         path.push(step);
         find_heirs(child, path, heirs);
         path.pop();
+    }
+    if tree.as_map().is_some_and(|map| map.contains_key(Key::TEMPLATES)) {
+        heirs.push(path.clone());
     }
 }
 

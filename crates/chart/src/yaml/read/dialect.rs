@@ -1,11 +1,33 @@
 //! Where go-yaml's grammar and messages part from libyaml's.
 
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+
 use super::events::{Fault, Stage};
 use crate::yaml::error::{Cause, Error, Position};
 
-/// Stands for a colon that go-yaml accepts inside a plain scalar and libyaml does not. Unicode reserves it for
-/// just such internal use.
-pub(super) const COLON_STAND_IN: &str = "\u{FDD0}";
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+
+// These stand for characters that are ordinary letters to go-yaml but not to libyaml. Unicode reserves them for just
+// such internal use.
+const COLON_STAND_IN: &str = "\u{FDE0}";
+const MARK_STAND_IN: &str = "\u{FDE1}";
+
+/// The text as libyaml should see it. It would skip a byte-order mark at the start without counting it in its offsets,
+/// and one at the start of any later line, which go-yaml takes for a letter.
+pub(super) fn prepare(text: &[u8]) -> Cow<'_, [u8]> {
+    let text = text.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(text);
+    if text.is_ascii() || !text.contains_str(BYTE_ORDER_MARK) {
+        return text.into();
+    }
+    text.replace(BYTE_ORDER_MARK, MARK_STAND_IN).into()
+}
+
+/// A scalar of a text that was prepared or repaired, without the stand-ins.
+pub(super) fn restore(scalar: &str) -> String {
+    scalar.replace(COLON_STAND_IN, ":").replace(MARK_STAND_IN, BYTE_ORDER_MARK)
+}
 
 /// The text without the fault, if go-yaml sees no fault there: `"it\'s"`, and `[a:]` or `{a:, b: c}`.
 pub(super) fn repair(text: &[u8], fault: &Fault) -> Option<Vec<u8>> {

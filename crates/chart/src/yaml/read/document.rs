@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::dialect::{self, COLON_STAND_IN};
+use super::dialect;
 use super::events::{Event, Events, Fault, Kind, Stage, Style};
 use crate::yaml::error::{Cause, Error, Position};
 use crate::yaml::{MAX_BYTES, MAX_DEPTH, MAX_NODES};
@@ -71,11 +71,10 @@ impl Document {
         if text.len() > MAX_BYTES {
             return Err(Position::START.error(Cause::TooLarge));
         }
-        // libyaml would skip the mark too, but without counting it in its offsets.
-        let mut text = Cow::Borrowed(text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text));
+        let mut text = dialect::prepare(text);
         let mut spent = 0;
         loop {
-            let fault = match Recorder::new(&text, spent > 0).record(limit) {
+            let fault = match Recorder::new(&text, matches!(text, Cow::Owned(_))).record(limit) {
                 Ok(documents) => return Ok(documents),
                 Err(Stop::Refused(error)) => return Err(error),
                 Err(Stop::Fault(fault)) => fault,
@@ -129,7 +128,7 @@ struct Open {
 #[derive(Default)]
 struct Recorder<'a> {
     source: &'a [u8],
-    repaired: bool,
+    has_stand_ins: bool,
     document: Document,
     open: Vec<Open>,
     anchors: HashMap<Vec<u8>, usize>,
@@ -140,8 +139,8 @@ struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    fn new(source: &'a [u8], repaired: bool) -> Self {
-        Self { source, repaired, ..Self::default() }
+    fn new(source: &'a [u8], has_stand_ins: bool) -> Self {
+        Self { source, has_stand_ins, ..Self::default() }
     }
 
     fn record(mut self, limit: usize) -> Result<Vec<Document>, Stop> {
@@ -197,8 +196,8 @@ impl<'a> Recorder<'a> {
     fn scalar(&mut self, event: &Event, text: &[u8], tag: Option<&[u8]>, style: Style) -> Result<(), Error> {
         self.refuse_what_only_libyaml_reads(event, text, style)?;
         let mut text = String::from_utf8_lossy(text);
-        if self.repaired && style == Style::Plain {
-            text = text.replace(COLON_STAND_IN, ":").into();
+        if self.has_stand_ins {
+            text = dialect::restore(&text).into();
         }
         let start = self.document.text.len();
         self.document.text.push_str(&text);

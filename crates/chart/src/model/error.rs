@@ -1,7 +1,13 @@
 //! Why a chart cannot be loaded, or combined with values.
 
+use std::fmt::Display;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use super::MAX_SUBCHARTS;
+
+/// How much of a file's name a message shows. An archive can hold a name of any length.
+const MAX_NAME_CHARS: usize = 300;
 
 /// Why a chart cannot be loaded.
 #[derive(Debug, thiserror::Error)]
@@ -42,12 +48,32 @@ pub enum LoadError {
     },
 }
 
-/// The values hold something other than a map under the name of a subchart.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the value at {path} must be a map, because it holds the values of a subchart, but it is {found}")]
-pub struct ValuesMismatch {
-    /// The path of the value.
-    pub path: String,
-    /// What kind of value is there, such as `a string`.
-    pub found: &'static str,
+impl LoadError {
+    pub(super) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+
+    pub(super) fn in_file(file: &str, cause: impl Display) -> Self {
+        Self::File { file: file.chars().take(MAX_NAME_CHARS).collect(), cause: cause.to_string() }
+    }
+}
+
+/// Why values cannot be laid over a chart's defaults.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ValuesError {
+    /// Something other than a map stands under the name of a subchart.
+    #[error("the value at {path} must be a map, because it holds the values of a subchart, but it is {found}")]
+    NotAMap {
+        /// The path of the value.
+        path: String,
+        /// What kind of value is there, such as `a string`.
+        found: &'static str,
+    },
+    /// Aliases multiply the subcharts past [`MAX_SUBCHARTS`].
+    #[error("the chart uses more than the limit of {MAX_SUBCHARTS} subcharts")]
+    TooManySubcharts,
+    /// The combined values pass a limit of size or nesting.
+    #[error(transparent)]
+    TooLarge(#[from] gotemplate::Error),
 }

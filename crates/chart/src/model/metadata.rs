@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Chart;
+use crate::semver::{Constraint, Version};
+
 /// The content of `Chart.yaml`. An absent text is empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -103,6 +106,23 @@ pub struct Dependency {
     /// Another name to use the subchart under.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub alias: String,
+}
+
+impl Dependency {
+    /// The key of the subchart's values: its alias, else its name.
+    pub fn key(&self) -> &str {
+        if self.alias.is_empty() { &self.name } else { &self.alias }
+    }
+
+    /// Whether `chart` has this name and a version in this range.
+    pub(super) fn fits(&self, chart: &Chart) -> bool {
+        self.name == chart.metadata.name && in_range(&self.version, &chart.metadata.version)
+    }
+}
+
+/// Whether `version` satisfies `range`. As in Helm, it does not if either is malformed.
+pub(crate) fn in_range(range: &str, version: &str) -> bool {
+    Constraint::parse(range).is_ok_and(|range| Version::parse(version).is_ok_and(|version| range.matches(&version)))
 }
 
 /// The content of `Chart.lock` or `requirements.lock`.

@@ -1,32 +1,78 @@
 //! Rendering a chart with values into manifests, hooks and notes, as Helm 3.19 does.
 
+mod calls;
 mod capabilities;
+mod documents;
 mod error;
+mod lint;
+mod listing;
+mod objects;
 mod options;
 mod order;
 mod output;
+mod stage;
+mod validate;
+
+use std::rc::Rc;
+use std::{panic, thread};
 
 use serde_json::Value;
 
+pub(crate) use calls::{Trace, register_functions};
 pub use capabilities::{Capabilities, InvalidKubeVersion, KubeVersion};
-pub use error::{RenderError, Violation};
+pub use documents::split_documents;
+pub use error::RenderError;
+pub use lint::lint;
+pub use listing::{Listed, Listing, UnknownTemplate};
+pub(crate) use objects::VALUES;
 pub use options::{Lookup, LookupError, Options, ReleaseInfo};
 pub use order::{install_order, uninstall_order};
 pub use output::{Document, Hook, HookEvent, Influences, Rendered};
+pub(crate) use stage::Stage;
 
-use crate::model::Chart;
+use crate::functions::Entropy;
+pub use crate::model::Violation;
+use crate::model::{Chart, Selection, in_range};
+use error::Fault;
 
 /// Renders `chart` with the user's merged `values` (a JSON object). Blocks, on a thread with a large stack.
-pub fn render(_chart: &Chart, _values: &Value, _options: &Options) -> Result<Rendered, RenderError> {
-    todo!()
+pub fn render(chart: &Chart, values: &Value, options: &Options) -> Result<Rendered, RenderError> {
+    check_installable(chart)?;
+    on_large_stack(|| {
+        let selection = Selection::new(chart, values)?;
+        let values = selection.coalesce(values)?;
+        validate::against_schemas(&selection, &values)?;
+        check_kube_version(chart, &options.capabilities.kube_version)?;
+
+        let entropy = Rc::new(if options.preview { Entropy::preview() } else { Entropy::system() });
+        let outputs = Stage::with_selection(&selection, values, options, &calls::FUNCTIONS, entropy)?.run()?;
+        let rendered = documents::collect(outputs, &chart.metadata().name, options.subchart_notes)?;
+        Ok(Rendered { crds: selection.crds(), ..rendered })
+    })
 }
 
-/// The errors that `helm lint` finds, one message each. Empty for a sound chart.
-pub fn lint(_chart: &Chart, _values: &Value, _namespace: &str) -> Vec<String> {
-    todo!()
+/// Runs `work` on a thread whose stack outlasts every limit of the template language.
+pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().name("render".into()).stack_size(gotemplate::limits::STACK_BYTES);
+        let worker = builder.spawn_scoped(scope, work).expect("the system can start a thread");
+        worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+    })
 }
 
-/// Splits a manifest into its trimmed, non-empty documents, where Helm splits it.
-pub fn split_documents(_manifest: &str) -> Vec<&str> {
-    todo!()
+fn check_installable(chart: &Chart) -> Result<(), Fault> {
+    if chart.metadata().chart_type == "library" {
+        return Err(Fault::Library(chart.metadata().name.clone()));
+    }
+    let missing: Vec<&str> = chart.missing_dependencies().iter().map(|dependency| dependency.name.as_str()).collect();
+    if missing.is_empty() { Ok(()) } else { Err(Fault::MissingDependencies(missing.join(", "))) }
+}
+
+fn check_kube_version(chart: &Chart, found: &KubeVersion) -> Result<(), RenderError> {
+    let wanted = &chart.metadata().kube_version;
+    if wanted.is_empty() || in_range(wanted, &found.version) {
+        return Ok(());
+    }
+    let fault = Fault::KubeVersion { wanted: wanted.clone(), found: found.version.clone() };
+    Err(RenderError::new(fault, Influences { capabilities: true, ..Influences::default() }))
 }

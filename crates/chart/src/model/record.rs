@@ -1,0 +1,63 @@
+//! The `chart` field of a release record.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Value, json};
+
+use super::{Chart, File, Metadata, Selection, ValuesError};
+
+impl Chart {
+    /// The `chart` field of the record of a release with these user `values`.
+    ///
+    /// As in Helm's records, subcharts are left out, and the dependencies and defaults are those left after
+    /// conditions, aliases and imports.
+    pub fn to_record(&self, values: &Value) -> Result<Value, ValuesError> {
+        let selection = Selection::new(self, values)?;
+        let dependencies = selection.dependencies(Selection::ROOT);
+        let mut record = json!({
+            "metadata": Metadata { dependencies, ..self.metadata().clone() },
+            "lock": self.lock,
+            "schema": self.schema.as_ref().map(|schema| BASE64_STANDARD.encode(schema.source())),
+        });
+        record["templates"] = encode(self.templates.iter().map(|template| &template.file));
+        record["files"] = encode(self.files.iter());
+        record["values"] = recorded_defaults(&selection)?;
+        Ok(record)
+    }
+
+    /// Whether the `chart` field of a record, whose `config` is `values`, holds this chart.
+    ///
+    /// A record has no subcharts, so this compares the name, version, templates and defaults.
+    pub fn matches_record(&self, record: &Value, values: &Value) -> bool {
+        let ours = self.templates.iter().map(|template| (template.file.name.as_str(), template.file.data.to_vec()));
+        let defaults = || Selection::new(self, values).and_then(|selection| recorded_defaults(&selection));
+        record["metadata"]["name"] == self.metadata.name
+            && record["metadata"]["version"] == self.metadata.version
+            && decode(&record["templates"]) == Some(ours.collect())
+            && defaults().is_ok_and(|ours| same_defaults(&ours, &record["values"]))
+    }
+}
+
+fn recorded_defaults(selection: &Selection) -> Result<Value, ValuesError> {
+    Ok(gotemplate::Value::from(selection.defaults(Selection::ROOT)?).to_json()?)
+}
+
+fn encode<'a>(files: impl Iterator<Item = &'a File>) -> Value {
+    let entry = |file: &File| [("name", file.name.clone()), ("data", BASE64_STANDARD.encode(&file.data))];
+    files.map(|file| Value::from_iter(entry(file))).collect()
+}
+
+fn decode<'a>(files: &'a Value) -> Option<BTreeMap<&'a str, Vec<u8>>> {
+    let entry = |file: &'a Value| {
+        Some((file["name"].as_str()?, BASE64_STANDARD.decode(file["data"].as_str().unwrap_or_default()).ok()?))
+    };
+    files.as_array().into_iter().flatten().map(entry).collect()
+}
+
+/// A record spells the float 1.0 as `1`, and no defaults as null.
+fn same_defaults(ours: &Value, recorded: &Value) -> bool {
+    let recorded = if recorded.is_null() { "{}".to_owned() } else { crate::json::to_string(recorded) };
+    crate::json::to_string(ours) == recorded
+}

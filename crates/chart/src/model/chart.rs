@@ -9,6 +9,7 @@ use gotemplate::Template;
 use serde_json::{Map, Value};
 
 use super::assemble::{Budget, assemble};
+use super::coalesce::Nulls;
 use super::schema::{Schema, SchemaFetcher};
 use super::{Dependency, LoadError, Lock, Metadata, Selection, ValuesError, archive, digest, folder};
 
@@ -149,6 +150,14 @@ impl Chart {
             fill(own, subchart.defaults_of_some(remaining));
         }
         defaults.into()
+    }
+
+    /// The defaults that lie under the user's `values`: the chart's own, those of the subcharts that `values`
+    /// leave enabled (under their aliases), and what `import-values` brings up.
+    pub fn defaults(&self, values: &Value) -> Result<Value, ValuesError> {
+        let defaults = gotemplate::Map::new();
+        Selection::new(self, values)?.apply_defaults(Selection::ROOT, &defaults, Nulls::Keep)?;
+        Ok(gotemplate::Value::from(defaults).to_json()?)
     }
 
     /// What templates see as `.Values`: the user's `values` over the defaults, with globals passed down.

@@ -46,7 +46,10 @@ impl Selection<'_> {
         let values = match parent_values.get(name).unwrap_or_else(|| Map::new().into()) {
             Value::Map(values) => values,
             other => {
-                return Err(ValuesError::NotAMap { path: name.into(), found: super::fields::describe(&other.to_json()?) });
+                return Err(ValuesError::NotAMap {
+                    path: name.into(),
+                    found: super::fields::describe(&other.to_json()?),
+                });
             }
         };
         parent_values.insert(name, values.clone());

@@ -32,7 +32,10 @@ impl Walk<'_> {
     /// `prefix` is the folder's path in the chart, with a final slash unless it is empty.
     fn folder(&mut self, folder: &Path, prefix: &str) -> Result<(), LoadError> {
         if prefix.matches('/').count() > MAX_FOLDER_DEPTH {
-            return Err(LoadError::in_file(prefix, format!("folders nest deeper than the limit of {MAX_FOLDER_DEPTH}")));
+            return Err(LoadError::in_file(
+                prefix,
+                format!("folders nest deeper than the limit of {MAX_FOLDER_DEPTH}"),
+            ));
         }
         let names = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
         let mut names: Vec<_> = names.map_err(LoadError::reading(folder))?;

@@ -12,9 +12,14 @@ pub(crate) struct Glob(Vec<Token>);
 
 enum Token {
     /// One character, which is in one of the ranges unless `negated`.
-    One { ranges: Vec<(char, char)>, negated: bool },
+    One {
+        ranges: Vec<(char, char)>,
+        negated: bool,
+    },
     Literal(char),
-    Run { crosses_slashes: bool },
+    Run {
+        crosses_slashes: bool,
+    },
     Either(Vec<Vec<Token>>),
 }
 
@@ -51,7 +56,9 @@ fn advance(tokens: &[Token], text: &[char], reached: &mut [bool]) {
         match token {
             Token::Literal(wanted) => step(text, reached, |letter| letter == *wanted),
             Token::One { ranges, negated } => {
-                step(text, reached, |letter| ranges.iter().any(|range| (range.0..=range.1).contains(&letter)) != *negated);
+                step(text, reached, |letter| {
+                    ranges.iter().any(|range| (range.0..=range.1).contains(&letter)) != *negated
+                });
             }
             Token::Run { crosses_slashes } => {
                 for (at, letter) in text.iter().enumerate() {

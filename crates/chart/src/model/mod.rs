@@ -16,13 +16,13 @@ mod record;
 pub(crate) mod schema;
 mod selection;
 
-pub use chart::{Chart, Crd, File};
 pub(crate) use chart::TemplateFile;
+pub use chart::{Chart, Crd, File};
 pub(crate) use chart_file::read_metadata;
 pub use error::{LoadError, ValuesError};
 pub(crate) use glob::Glob;
-pub use metadata::{Dependency, Lock, Maintainer, Metadata};
 pub(crate) use metadata::in_range;
+pub use metadata::{Dependency, Lock, Maintainer, Metadata};
 pub use schema::{SchemaFetcher, Violation};
 pub(crate) use {coalesce::coalesce_tables, selection::Selection, selection::find};
 

@@ -86,7 +86,9 @@ impl<'c> Selection<'c> {
 
     fn collect_crds(&self, id: usize, crds: &mut Vec<Crd>) {
         let files = self.chart(id).files.iter().filter(|file| is_crd(&file.name));
-        crds.extend(files.map(|file| Crd { path: format!("{}/{}", self.path(id), file.name), data: file.data.clone() }));
+        crds.extend(
+            files.map(|file| Crd { path: format!("{}/{}", self.path(id), file.name), data: file.data.clone() }),
+        );
         self.subcharts(id).for_each(|subchart| self.collect_crds(subchart, crds));
     }
 
@@ -114,7 +116,8 @@ impl<'c> Selection<'c> {
         self.requirements.extend(declared.map(|dependency| Requirement { dependency, imported: false }));
         let requirements = chart.declared.contains("dependencies").then(|| (first..self.requirements.len()).collect());
         let name = chart.metadata.name.clone();
-        let id = self.add(Member { chart, name, parent, subcharts: Vec::new(), requirements, merged_defaults: None })?;
+        let id =
+            self.add(Member { chart, name, parent, subcharts: Vec::new(), requirements, merged_defaults: None })?;
         for subchart in &chart.subcharts {
             let subchart = self.add_loaded(subchart, Some(id))?;
             self.members[id].subcharts.push(subchart);

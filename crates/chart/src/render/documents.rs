@@ -70,7 +70,8 @@ pub(super) fn collect(
     }
     rendered.hooks.sort_by(|a, b| install_order(&a.document.kind, &b.document.kind));
     rendered.documents.sort_by(|a, b| install_order(&a.kind, &b.kind));
-    let parts: Vec<&str> = rendered.documents.iter().flat_map(|document| with_source(&document.path, &document.text)).collect();
+    let parts: Vec<&str> =
+        rendered.documents.iter().flat_map(|document| with_source(&document.path, &document.text)).collect();
     rendered.manifest = parts.concat();
     Ok(rendered)
 }

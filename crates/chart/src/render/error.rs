@@ -101,7 +101,8 @@ fn list_violations(violations: &[Violation], origin: &dyn Fn(&str) -> Option<Str
 /// is left of a secret. It is shown only if it comes from a file or holds nothing to redact.
 fn explain_template(error: &gotemplate::Error, redact: &dyn Fn(&str) -> String) -> String {
     let place = error.locations().first().filter(|place| place.file.is_none());
-    let risky = place.is_some_and(|place| place.column > MAX_LINE_CHARS / 2 || place.excerpt.len() > MAX_LINE_CHARS / 2);
+    let risky =
+        place.is_some_and(|place| place.column > MAX_LINE_CHARS / 2 || place.excerpt.len() > MAX_LINE_CHARS / 2);
     redact(&if risky { format!("{error:#}") } else { error.to_string() })
 }
 
@@ -129,7 +130,9 @@ fn key_only(line: &str) -> String {
     let is_key = |key: &str| key.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./".contains(letter));
     match body.split_once(':').filter(|(key, rest)| is_key(key) && (rest.is_empty() || rest.starts_with(' '))) {
         _ if body.is_empty() => String::new(),
-        Some((key, rest)) if matches!(rest.trim(), "" | "|" | "|-") || matches!(key, "kind" | "apiVersion") => line.into(),
+        Some((key, rest)) if matches!(rest.trim(), "" | "|" | "|-") || matches!(key, "kind" | "apiVersion") => {
+            line.into()
+        }
         Some((key, _)) => format!("{indent}{key}: (hidden)"),
         None => format!("{indent}(hidden)"),
     }

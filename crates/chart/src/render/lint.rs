@@ -36,7 +36,8 @@ fn check_chart_file(chart: &Chart) -> Vec<String> {
     if !matches!(metadata.api_version.as_str(), "v1" | "v2") {
         findings.push("apiVersion must be v1 or v2".to_owned());
     }
-    let unquoted = ["version", "appVersion"].into_iter().filter(|key| document.get(key).is_some_and(|v| !v.is_string()));
+    let unquoted =
+        ["version", "appVersion"].into_iter().filter(|key| document.get(key).is_some_and(|v| !v.is_string()));
     findings.extend(unquoted.map(|key| format!("{key} must be a string; quote it")));
     if !in_range(">0.0.0-0", &metadata.version) {
         findings.push("version must be above 0.0.0-0".into());
@@ -65,7 +66,8 @@ fn check_addresses(metadata: &Metadata) -> Vec<String> {
     }
     let links = metadata.sources.iter().map(|source| ("source", source));
     let links = links.chain((!metadata.icon.is_empty()).then_some(("icon", &metadata.icon)));
-    findings.extend(links.filter(|(_, url)| !has_scheme(url)).map(|(what, url)| format!("{what} {url:?} is not a URL")));
+    findings
+        .extend(links.filter(|(_, url)| !has_scheme(url)).map(|(what, url)| format!("{what} {url:?} is not a URL")));
     findings
 }
 

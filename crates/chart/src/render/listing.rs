@@ -57,7 +57,8 @@ impl Listing {
         let mut shown = Vec::new();
         for pattern in patterns {
             let glob = Glob::path(&pattern.replace(std::path::MAIN_SEPARATOR, "/"));
-            let is_wanted = |template: &str| !template.is_empty() && glob.as_ref().is_some_and(|glob| glob.matches(template));
+            let is_wanted =
+                |template: &str| !template.is_empty() && glob.as_ref().is_some_and(|glob| glob.matches(template));
             let before = shown.len();
             shown.extend(documents.iter().filter(|document| is_wanted(document.template)));
             if shown.len() == before {

@@ -33,7 +33,9 @@ struct CapabilitiesObject {
 pub(in crate::render) fn capabilities(capabilities: &Capabilities, trace: &Rc<Trace>) -> Value {
     Value::object(CapabilitiesObject {
         kube_version: Value::object(KubeVersionObject(capabilities.kube_version.clone())),
-        api_versions: List::strings(capabilities.api_versions.iter().map(String::as_str)).with_type(&VERSION_SET).into(),
+        api_versions: List::strings(capabilities.api_versions.iter().map(String::as_str))
+            .with_type(&VERSION_SET)
+            .into(),
         helm_version: BUILD_INFO.with([HELM_VERSION, "", "", ""].map(Value::from).into()),
         trace: trace.clone(),
     })
@@ -50,7 +52,8 @@ impl Object for CapabilitiesObject {
     }
 
     fn fields(&self) -> Vec<(&'static str, Value)> {
-        self.marshal_order().iter().filter_map(|name| Some((*name, self.field(name)?))).collect()
+        let names = ["KubeVersion", "APIVersions", "HelmVersion"];
+        names.into_iter().filter_map(|name| Some((name, self.field(name)?))).collect()
     }
 
     fn field(&self, name: &str) -> Option<Value> {
@@ -61,10 +64,6 @@ impl Object for CapabilitiesObject {
         };
         self.trace.note(|read| read.capabilities = true);
         Some(of_cluster.clone())
-    }
-
-    fn marshal_order(&self) -> &'static [&'static str] {
-        &["KubeVersion", "APIVersions", "HelmVersion"]
     }
 }
 
@@ -84,11 +83,7 @@ impl Object for KubeVersionObject {
         matches!(name, "GitVersion" | "String").then(|| Function::new(|this: Rc<Self>| this.0.version.clone()))
     }
 
-    fn pointer_string(&self) -> Option<Str> {
+    fn string(&self) -> Option<Str> {
         Some(self.0.version.as_str().into())
-    }
-
-    fn marshal_order(&self) -> &'static [&'static str] {
-        &["Version", "Major", "Minor"]
     }
 }

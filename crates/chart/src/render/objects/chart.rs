@@ -6,19 +6,16 @@ use super::structure::{Layout, Struct};
 use crate::model::{Dependency, Maintainer, Selection};
 
 #[rustfmt::skip]
-const JSON_KEYS: &[&str] = &[
-    "name", "home", "sources", "version", "description", "keywords", "maintainers", "icon", "apiVersion", "condition",
-    "tags", "appVersion", "deprecated", "annotations", "kubeVersion", "dependencies", "type", "IsRoot",
-];
-
-#[rustfmt::skip]
 static METADATA: Layout = Layout {
     type_name: "chart.Metadata",
     fields: &[
         "Name", "Home", "Sources", "Version", "Description", "Keywords", "Maintainers", "Icon", "APIVersion",
         "Condition", "Tags", "AppVersion", "Deprecated", "Annotations", "KubeVersion", "Dependencies", "Type",
     ],
-    json_keys: JSON_KEYS,
+    json_keys: &[
+        "name", "home", "sources", "version", "description", "keywords", "maintainers", "icon", "apiVersion",
+        "condition", "tags", "appVersion", "deprecated", "annotations", "kubeVersion", "dependencies", "type",
+    ],
     kept_when_empty: &[],
 };
 
@@ -129,9 +126,5 @@ impl Object for ChartObject {
         let json = self.metadata.as_object::<Struct>().map(Struct::marshal).unwrap_or_default();
         json.as_map().inspect(|json| json.insert("IsRoot", self.is_root));
         json
-    }
-
-    fn marshal_order(&self) -> &'static [&'static str] {
-        JSON_KEYS
     }
 }

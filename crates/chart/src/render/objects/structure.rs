@@ -42,8 +42,4 @@ impl Object for Struct {
         let kept = entries.filter(|(key, value)| value.is_true() || self.layout.kept_when_empty.contains(key));
         kept.collect::<Map>().into()
     }
-
-    fn marshal_order(&self) -> &'static [&'static str] {
-        self.layout.json_keys
-    }
 }

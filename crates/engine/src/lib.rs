@@ -8,3 +8,8 @@ pub mod objects;
 pub mod prepare;
 pub mod records;
 pub mod wait;
+
+/// Locks data that no panic can leave half changed.
+fn unpoisoned<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,5 +1,6 @@
 //! The switches of an install, upgrade or uninstall.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// How to carry out an action. The default is that of `helm_release`.
@@ -45,6 +46,8 @@ pub struct Options {
     pub stale_after: Duration,
     /// The new revision's line in `helm history`.
     pub description: Option<String>,
+    /// Labels for each record that is written, over those that it inherits.
+    pub labels: BTreeMap<String, String>,
 }
 
 impl Default for Options {
@@ -70,6 +73,7 @@ impl Default for Options {
             max_history: 0,
             stale_after: Duration::from_secs(3600),
             description: None,
+            labels: BTreeMap::new(),
         }
     }
 }

@@ -3,7 +3,8 @@
 use futures::future::BoxFuture;
 use serde_json::Value;
 
-use crate::records::{Hook, Mark, Record, StoredChart};
+use super::Error;
+use crate::records::{Driver, Hook, Info, Mark, Note, Record, Release, StoredChart};
 
 /// The caller's own error, handed back in [`Error::Source`](super::Error::Source).
 pub type SourceError = Box<dyn std::error::Error + Send + Sync>;
@@ -36,6 +37,29 @@ pub struct Content {
     pub notes: String,
     /// Our note on it.
     pub mark: Mark,
+}
+
+impl Content {
+    /// Fails if the record would be too large to store. A deploy checks this too, but only after `crds/`.
+    pub fn check_size(&self) -> Result<(), Error> {
+        let note = Note::new(self.mark.clone(), None);
+        Ok(Record::draft(Driver::Secret, self.clone().into_release("", "", 1), Some(note), None).map(drop)?)
+    }
+
+    pub(super) fn into_release(self, namespace: &str, name: &str, revision: u32) -> Release {
+        Release {
+            name: name.to_owned(),
+            namespace: namespace.to_owned(),
+            revision,
+            info: Info { notes: self.notes, ..Info::default() },
+            chart: self.chart,
+            config: self.values,
+            manifest: self.manifest,
+            hooks: self.hooks,
+            apply_method: None,
+            other: Default::default(),
+        }
+    }
 }
 
 /// Supplies a revision's content. It may be asked again, for a later revision, after a lost race.

@@ -66,9 +66,11 @@ pub enum Reason {
     Invalid,
     /// 405 or 415: the kind does not take this verb or patch type.
     Unsupported,
+    /// 500: an admission webhook could not be called, perhaps because it is still starting.
+    WebhookDown,
     /// 429 or 5xx, retries included.
     Unavailable,
-    /// Any other status.
+    /// Any other status, or an answer that is not Kubernetes'.
     Other,
 }
 
@@ -86,8 +88,25 @@ impl Error {
         self.reason() == Some(reason)
     }
 
+    /// Whether the same request may well succeed later, with nothing changed but time or credentials.
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::Unreachable { .. } | Self::Credentials(_))
+            || matches!(self.reason(), Some(Reason::Unavailable | Reason::WebhookDown | Reason::Unauthorized))
+    }
+
     /// Whether the object definitely does not exist, or cannot because its kind is not served.
     pub fn is_absent(&self) -> bool {
         self.is(Reason::NotFound) || matches!(self, Self::UnknownKind { .. })
     }
+}
+
+/// An error and its causes on one line, without the repeats that wrappers add.
+pub(super) fn with_causes(error: &(dyn std::error::Error + 'static)) -> String {
+    let mut text = error.to_string();
+    for cause in std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string) {
+        if !text.contains(&cause) {
+            text = format!("{text}: {cause}");
+        }
+    }
+    text
 }

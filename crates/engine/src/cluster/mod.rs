@@ -1,77 +1,53 @@
 //! A Kubernetes API server: finding it, its kinds, and requests that survive passing faults.
-#![allow(unused)]
 
+mod access;
+mod catalog;
 mod error;
+mod kinds;
+mod lookup;
+mod read;
 mod settings;
+mod transport;
+mod watch;
+mod write;
 
-use futures::stream::BoxStream;
-use serde_json::Value;
+use std::sync::{Arc, OnceLock};
 
-use crate::objects::ObjectId;
 pub use error::{Error, Reason};
+pub use read::Query;
 pub use settings::{Exec, Settings};
+use transport::Transport;
+pub use watch::Event;
+pub(crate) use write::{Deletion, Manner, Verb, Written};
 
 /// A cluster, connected at first use. Clones share the connection and what was discovered.
 #[derive(Clone)]
-pub struct Cluster {}
+pub struct Cluster(Arc<Shared>);
 
-/// A set of objects of one kind.
-#[derive(Debug, Clone)]
-pub struct Query {}
-
-impl Query {
-    /// All objects of a kind in `namespace`. An empty one means every namespace; a cluster-wide kind ignores it.
-    pub fn new(api_version: &str, kind: &str, namespace: &str) -> Self {
-        todo!()
-    }
-    /// Only the object with this identity.
-    pub fn object(id: &ObjectId) -> Self {
-        todo!()
-    }
-    /// Narrows the set by a label selector.
-    pub fn labels(self, selector: impl Into<String>) -> Self {
-        todo!()
-    }
-    /// Narrows the set by a field selector.
-    pub fn fields(self, selector: impl Into<String>) -> Self {
-        todo!()
-    }
-}
-
-/// News about a watched set of objects.
-#[derive(Debug)]
-pub enum Event {
-    /// The whole set as it is now. Comes first, and again whenever the watch had to start over.
-    Listed(Vec<Value>),
-    /// An object was added or changed.
-    Changed(Value),
-    /// An object was deleted, or left the set.
-    Deleted(Value),
+struct Shared {
+    settings: Settings,
+    transport: OnceLock<Arc<Transport>>,
+    kinds: kinds::Kinds,
+    catalog: catalog::Catalog,
 }
 
 impl Cluster {
     /// Reads no file and opens no connection yet.
     pub fn new(settings: Settings) -> Self {
-        todo!()
+        Self(Arc::new(Shared {
+            settings,
+            transport: OnceLock::new(),
+            kinds: kinds::Kinds::default(),
+            catalog: catalog::Catalog::default(),
+        }))
     }
-    /// Whether objects of this kind live in a namespace.
-    pub async fn is_namespaced(&self, api_version: &str, kind: &str) -> Result<bool, Error> {
-        todo!()
-    }
-    /// The live object, or `None` if it or its kind definitely does not exist.
-    pub async fn get(&self, id: &ObjectId) -> Result<Option<Value>, Error> {
-        todo!()
-    }
-    /// Every page of a set of objects, each with its `apiVersion` and `kind`.
-    pub async fn list(&self, query: &Query) -> Result<Vec<Value>, Error> {
-        todo!()
-    }
-    /// Follows a set of objects until the stream is dropped. Only an error that retries did not cure ends it.
-    pub fn watch(&self, query: Query) -> BoxStream<'static, Result<Event, Error>> {
-        todo!()
-    }
-    /// The last lines that a pod's container logged.
-    pub async fn logs(&self, namespace: &str, pod: &str, container: &str, lines: u32) -> Result<String, Error> {
-        todo!()
+
+    /// A failure is not remembered: the kubeconfig may be written later in the same apply.
+    fn transport(&self) -> Result<&Arc<Transport>, Error> {
+        if let Some(transport) = self.0.transport.get() {
+            return Ok(transport);
+        }
+        let transport = Transport::new(&self.0.settings)?;
+        Ok(self.0.transport.get_or_init(|| Arc::new(transport)))
     }
 }

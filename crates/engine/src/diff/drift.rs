@@ -101,7 +101,7 @@ impl Observer {
         if let Some(metadata) = corrected["metadata"].as_object_mut() {
             metadata.retain(|key, _| key == "labels" || key == "annotations");
         }
-        let after: Result<Value, Error> = Err(Error::NotConfigured); // PREVIEW
+        let after = self.cluster.preview(&object.id, &corrected).await;
         after.map(|after| compare(object, &after, ignored).differences).unwrap_or_default()
     }
 }

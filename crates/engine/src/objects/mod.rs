@@ -1,9 +1,23 @@
-//! Kubernetes objects as a manifest describes them. Nothing here touches a cluster.
-#![allow(unused)]
+//! Kubernetes objects as a manifest describes them, and how to bring a live one in line. Nothing here touches a
+//! cluster.
+
+mod definition;
+mod managers;
+mod manifest;
+mod merge;
+mod ownership;
+mod patch;
 
 use std::fmt;
 
 use serde_json::Value;
+
+pub(crate) use definition::Definition;
+pub(crate) use managers::{FIELD_MANAGER, fold_managers, is_applied_server_side};
+pub(crate) use manifest::parse_file;
+pub use manifest::{Error, parse};
+pub(crate) use ownership::{Holder, Owner};
+pub(crate) use patch::three_way_patch;
 
 /// Where an object lives.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,15 +35,29 @@ pub struct ObjectId {
 impl ObjectId {
     /// An identity from its parts.
     pub fn new(api_version: &str, kind: &str, namespace: &str, name: &str) -> Self {
-        todo!()
+        Self { api_version: api_version.into(), kind: kind.into(), namespace: namespace.into(), name: name.into() }
     }
+
     /// The API group; empty for the core group.
     pub fn group(&self) -> &str {
-        todo!()
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
     }
+
     /// Group, kind, namespace and name: what stays the same when a chart moves to a newer API version.
     pub fn key(&self) -> (&str, &str, &str, &str) {
-        todo!()
+        // The kinds of `extensions` moved to other groups and took their objects along.
+        let group = match (self.group(), self.kind.as_str()) {
+            ("extensions", "Ingress" | "NetworkPolicy") => "networking.k8s.io",
+            ("extensions", "DaemonSet" | "Deployment" | "ReplicaSet") => "apps",
+            ("extensions", "PodSecurityPolicy") => "policy",
+            (group, _) => group,
+        };
+        (group, &self.kind, &self.namespace, &self.name)
+    }
+
+    /// Whether it configures admission webhooks.
+    pub(crate) fn is_webhook_configuration(&self) -> bool {
+        self.group() == "admissionregistration.k8s.io" && self.kind.ends_with("WebhookConfiguration")
     }
 }
 
@@ -51,23 +79,47 @@ pub struct Object {
 impl Object {
     /// The value of an annotation.
     pub fn annotation(&self, name: &str) -> Option<&str> {
-        todo!()
+        annotation(&self.body, name)
     }
+
     /// Whether `helm.sh/resource-policy: keep` spares it from deletion.
     pub fn is_kept(&self) -> bool {
-        todo!()
+        is_kept(&self.body)
+    }
+
+    /// Makes it fit to send: in its namespace or in none, and with nothing that only the server may set.
+    pub(crate) fn place(&mut self, namespaced: bool) {
+        let metadata = crate::json::map_at(crate::json::as_map(&mut self.body), "metadata");
+        metadata.retain(|key, _| {
+            !matches!(key.as_str(), "namespace" | "resourceVersion" | "uid" | "creationTimestamp" | "managedFields")
+        });
+        if namespaced {
+            metadata.insert("namespace".into(), self.id.namespace.clone().into());
+        } else {
+            self.id.namespace.clear();
+        }
+        patch::fold_string_data(self);
     }
 }
 
-/// A manifest that does not describe objects.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{template}: {cause}")]
-pub struct Error {
-    template: String,
-    cause: String,
+pub(crate) fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
+    object["metadata"]["annotations"][name].as_str()
 }
 
-/// The objects of a manifest in order, with lists flattened and empty documents left out.
-pub fn parse(manifest: &str, namespace: &str) -> Result<Vec<Object>, Error> {
-    todo!()
+pub(crate) fn is_kept(object: &Value) -> bool {
+    annotation(object, "helm.sh/resource-policy").is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep"))
+}
+
+pub(crate) fn is_hook(object: &Value) -> bool {
+    annotation(object, "helm.sh/hook").is_some()
+}
+
+/// When the server created a live object, by its own clock.
+pub(crate) fn created(object: &Value) -> Option<jiff::Timestamp> {
+    object["metadata"]["creationTimestamp"].as_str()?.parse().ok()
+}
+
+#[cfg(test)]
+pub(crate) fn yaml(text: &str) -> Value {
+    serde_yaml::from_str(text).unwrap()
 }

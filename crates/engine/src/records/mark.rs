@@ -24,3 +24,20 @@ impl fmt::Debug for Mark {
         f.debug_struct("Mark").field("chart_digest", &self.chart_digest).finish_non_exhaustive()
     }
 }
+
+/// The stored form of a mark. A later format may add fields, and must keep the meaning of these.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Note {
+    format: u32,
+    #[serde(flatten)]
+    pub(crate) mark: Mark,
+    /// The digest of `crds/`, if the cluster was found to agree with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) crds: Option<String>,
+}
+
+impl Note {
+    pub(crate) fn new(mark: Mark, crds: Option<String>) -> Self {
+        Self { format: 1, mark, crds }
+    }
+}

@@ -1,15 +1,19 @@
 //! The JSON that Helm keeps for one revision of a release.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use crate::json::or_default;
+
 /// One revision of a release.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub struct Release {
     /// The release's name.
     pub name: String,
@@ -18,23 +22,62 @@ pub struct Release {
     /// The chart, without its subcharts.
     pub chart: StoredChart,
     /// The user's values: always a map.
-    #[serde(default = "empty_map", deserialize_with = "map_or_null", skip_serializing_if = "is_empty_map")]
+    #[serde(skip_serializing_if = "is_empty_map")]
     pub config: Value,
     /// The rendered objects, without hooks.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub manifest: String,
     /// The rendered hooks.
-    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hooks: Vec<Hook>,
     /// The revision's number, from 1.
     #[serde(rename = "version")]
     pub revision: u32,
     /// The release's namespace.
-    #[serde(default)]
     pub namespace: String,
     /// `ssa` if the objects were applied server-side; `csa` or nothing otherwise.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub apply_method: Option<String>,
+    /// Fields of other Helm versions, kept for when the record is rewritten.
+    #[serde(flatten)]
+    pub(crate) other: Fields,
+}
+
+type Fields = BTreeMap<String, Box<RawValue>>;
+
+impl Release {
+    /// Reads a record's JSON. The error names the field at fault and quotes nothing.
+    pub(super) fn from_json(json: &[u8]) -> Result<Self, String> {
+        fn take<T: DeserializeOwned>(fields: &mut Fields, name: &str) -> Result<Option<T>, String> {
+            let parsed = fields.remove(name).map(|raw| serde_json::from_str(raw.get()));
+            parsed.unwrap_or(Ok(None)).map_err(|_| format!("its `{name}` is malformed"))
+        }
+        let mut fields: Fields = serde_json::from_slice(json).map_err(|_| "it is not a JSON object")?;
+        Ok(Self {
+            name: take(&mut fields, "name")?.ok_or("it has no `name`")?,
+            info: take(&mut fields, "info")?.ok_or("it has no `info`")?,
+            chart: fields.remove("chart").map_or_else(|| StoredChart::new(&Value::Null), |raw| StoredChart(raw.into())),
+            config: Value::Object(take(&mut fields, "config")?.unwrap_or_default()),
+            manifest: take(&mut fields, "manifest")?.unwrap_or_default(),
+            hooks: take(&mut fields, "hooks")?.unwrap_or_default(),
+            revision: take(&mut fields, "version")?.ok_or("it has no `version`")?,
+            namespace: take(&mut fields, "namespace")?.unwrap_or_default(),
+            apply_method: take(&mut fields, "apply_method")?,
+            other: fields,
+        })
+    }
+
+    /// Whether its objects were applied server-side.
+    pub fn is_server_side(&self) -> bool {
+        self.apply_method.as_deref() == Some("ssa")
+    }
+
+    /// The same revision with another status and line in `helm history`.
+    pub(crate) fn restated(&self, status: Status, description: &str) -> Self {
+        let mut release = self.clone();
+        (release.info.status, release.info.description) = (status, description.to_owned());
+        release
+    }
 }
 
 /// The status and dates of a revision.
@@ -55,6 +98,8 @@ pub struct Info {
     /// The rendered `NOTES.txt`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub notes: String,
+    #[serde(flatten)]
+    pub(crate) other: Map<String, Value>,
 }
 
 /// Where a revision stands.
@@ -138,6 +183,29 @@ pub struct Hook {
     pub output_log_policies: Vec<String>,
 }
 
+impl From<&chart::render::Hook> for Hook {
+    fn from(hook: &chart::render::Hook) -> Self {
+        let word = |event| serde_json::to_value(event).ok()?.as_str().map(str::to_owned);
+        Self {
+            name: hook.document.name.clone(),
+            kind: hook.document.kind.clone(),
+            path: hook.document.path.clone(),
+            manifest: hook.document.text.clone(),
+            events: hook.events.iter().filter_map(word).collect(),
+            last_run: HookRun::default(),
+            weight: hook.weight,
+            delete_policies: hook.delete_policies.clone(),
+            output_log_policies: hook.output_log_policies.clone(),
+        }
+    }
+}
+
+impl From<chart::render::Hook> for Hook {
+    fn from(hook: chart::render::Hook) -> Self {
+        Self::from(&hook)
+    }
+}
+
 /// One run of a hook.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -153,7 +221,7 @@ pub struct HookRun {
 }
 
 /// A record's chart. It is most of the record and seldom needed, so it stays JSON text until asked for.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 #[serde(transparent)]
 pub struct StoredChart(Arc<RawValue>);
 
@@ -178,21 +246,8 @@ impl StoredChart {
     }
 }
 
-fn empty_map() -> Value {
-    Value::Object(Map::new())
-}
-
 fn is_empty_map(value: &Value) -> bool {
     value.as_object().is_none_or(Map::is_empty)
-}
-
-fn map_or_null<'de, D: Deserializer<'de>>(input: D) -> Result<Value, D::Error> {
-    or_default(input).map(Value::Object)
-}
-
-/// Go writes an empty list or map as null.
-fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
-    Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
 /// Helm writes a time that is not set as `""`.

@@ -1,0 +1,10 @@
+//! The steps that actions are made of.
+
+pub(super) mod apply;
+pub(super) mod crds;
+pub(super) mod history;
+pub(super) mod hooks;
+pub(super) mod namespace;
+pub(super) mod pods;
+pub(super) mod preflight;
+pub(super) mod remove;

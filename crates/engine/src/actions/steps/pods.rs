@@ -1,0 +1,45 @@
+//! `recreate_pods`: deleting the pods of a release's workloads, so that they start again.
+
+use serde_json::Value;
+
+use crate::actions::Error;
+use crate::actions::run::{Run, together};
+use crate::cluster::Query;
+use crate::json::{items, text};
+use crate::objects::{Object, ObjectId};
+
+pub(in crate::actions) async fn recreate(run: &Run<'_>, objects: Vec<&Object>) -> Result<(), Error> {
+    let workloads = objects.into_iter().filter_map(|object| Some((&object.id.namespace, selector(object)?)));
+    let queries: Vec<_> = workloads
+        .map(|(namespace, labels)| Query::new("v1", "Pod", namespace).labels(labels).metadata_only())
+        .collect();
+    let listing: Vec<_> = queries.iter().map(|query| run.cluster.list(query)).collect();
+    let pods = together(listing).await?;
+    let deleting: Vec<_> = pods.iter().flatten().map(|pod| delete(run, &pod["metadata"])).collect();
+    together(deleting).await.map(drop)
+}
+
+async fn delete(run: &Run<'_>, metadata: &Value) -> Result<(), Error> {
+    let id = ObjectId::new("v1", "Pod", text(&metadata["namespace"]), text(&metadata["name"]));
+    Ok(run.cluster.delete(&id, metadata["uid"].as_str()).await.map(drop)?)
+}
+
+/// The label selector of a workload's pods. Never an empty one, which would match every pod.
+fn selector(object: &Object) -> Option<String> {
+    let selector = &object.body["spec"]["selector"];
+    let labels = match (object.id.group(), object.id.kind.as_str()) {
+        ("apps", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") => &selector["matchLabels"],
+        ("", "ReplicationController") => selector,
+        _ => return None,
+    };
+    let equalities = labels.as_object().into_iter().flatten().map(|(key, value)| format!("{key}={}", text(value)));
+    let expressions = items(&selector["matchExpressions"]).map(|expression| {
+        let (key, values) = (text(&expression["key"]), items(&expression["values"]).map(text).collect::<Vec<_>>());
+        match text(&expression["operator"]) {
+            "Exists" => key.to_owned(),
+            "DoesNotExist" => format!("!{key}"),
+            operator => format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
+        }
+    });
+    Some(equalities.chain(expressions).collect::<Vec<_>>().join(",")).filter(|selector| !selector.is_empty())
+}

@@ -1,0 +1,118 @@
+//! Credential plugins: programs that print an `ExecCredential`.
+//!
+//! kube can run them too, but lends them Terraform's input, quotes their output in errors and cannot be told
+//! that the server refused a token.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use base64::prelude::*;
+use jiff::Timestamp;
+use kube::config::{Cluster as ClusterEntry, ExecConfig};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Access;
+use super::credentials::{Credentials, Identity, bearer};
+use crate::cluster::{Error, Exec};
+
+/// Long enough for a person to sign in through a browser.
+const PLUGIN_TIMEOUT: Duration = Duration::from_secs(300);
+const CLUSTER_EXTENSION: &str = "client.authentication.k8s.io/exec";
+const COMPLAINT_LINES: usize = 10;
+
+pub(in crate::cluster) struct Plugin {
+    exec: Exec,
+    /// What the plugin is told about the cluster, if it asked.
+    cluster: Option<Value>,
+    install_hint: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Printed {
+    status: Granted,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Granted {
+    token: Option<String>,
+    client_certificate_data: Option<String>,
+    client_key_data: Option<String>,
+    expiration_timestamp: Option<Timestamp>,
+}
+
+impl Plugin {
+    pub(super) fn from_settings(exec: &Exec) -> Self {
+        Self { exec: exec.clone(), cluster: None, install_hint: None }
+    }
+
+    pub(super) fn from_kubeconfig(config: &ExecConfig, access: &Access, cluster: &ClusterEntry) -> Self {
+        let variables = config.env.iter().flatten();
+        let exec = Exec {
+            api_version: config.api_version.clone().unwrap_or_default(),
+            command: config.command.clone().unwrap_or_default(),
+            args: config.args.clone().unwrap_or_default(),
+            env: variables.filter_map(|pair| Some((pair.get("name")?.clone(), pair.get("value")?.clone()))).collect(),
+        };
+        let extension = cluster.extensions.iter().flatten().find(|extension| extension.name == CLUSTER_EXTENSION);
+        let cluster = config.provide_cluster_info.then(|| {
+            json!({
+                "server": access.address(),
+                "tls-server-name": access.tls_server_name,
+                "insecure-skip-tls-verify": access.insecure,
+                "certificate-authority-data": access.authorities.as_ref().map(|pem| BASE64_STANDARD.encode(pem)),
+                "proxy-url": access.proxy_url,
+                "config": extension.map(|extension| &extension.extension),
+            })
+        });
+        Self { exec, cluster, install_hint: config.install_hint.clone() }
+    }
+
+    pub(super) async fn run(&self) -> Result<Credentials, Error> {
+        // YAML is accepted here, as by client-go. The parser's error could quote the token.
+        let printed: Printed = serde_yaml::from_slice(&self.output().await?)
+            .map_err(|_| self.failure("did not print an ExecCredential with a status"))?;
+        let granted = printed.status;
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let identity = given(granted.client_certificate_data)
+            .zip(given(granted.client_key_data))
+            .map(|(certificate, key)| Identity { certificate: certificate.into(), key: key.into() });
+        let authorization = given(granted.token).as_deref().map(bearer).transpose()?;
+        if authorization.is_none() && identity.is_none() {
+            return Err(self.failure("gave neither a token nor a certificate with its key"));
+        }
+        Ok(Credentials { authorization, identity, expires: granted.expiration_timestamp })
+    }
+
+    async fn output(&self) -> Result<Vec<u8>, Error> {
+        let mut request =
+            json!({"apiVersion": self.exec.api_version, "kind": "ExecCredential", "spec": {"interactive": false}});
+        if let Some(cluster) = &self.cluster {
+            request["spec"]["cluster"] = cluster.clone();
+        }
+        let running = tokio::process::Command::new(&self.exec.command)
+            .args(&self.exec.args)
+            .envs(&self.exec.env)
+            .env("KUBERNETES_EXEC_INFO", request.to_string())
+            .stdin(Stdio::null())
+            .kill_on_drop(true)
+            .output();
+        let hint = self.install_hint.as_deref().map(|hint| format!("\n{hint}")).unwrap_or_default();
+        let output = tokio::time::timeout(PLUGIN_TIMEOUT, running)
+            .await
+            .map_err(|_| self.failure(&format!("did not finish within {} seconds", PLUGIN_TIMEOUT.as_secs())))?
+            .map_err(|error| self.failure(&format!("cannot be started: {error}{hint}")))?;
+        if !output.status.success() {
+            let complaint = String::from_utf8_lossy(&output.stderr);
+            let lines: Vec<_> = complaint.trim().lines().collect();
+            let last = lines[lines.len().saturating_sub(COMPLAINT_LINES)..].join("\n");
+            return Err(self.failure(&format!("failed ({}): {last}", output.status)));
+        }
+        Ok(output.stdout)
+    }
+
+    fn failure(&self, what: &str) -> Error {
+        Error::Credentials(format!("the credential plugin `{}` {what}", self.exec.command))
+    }
+}

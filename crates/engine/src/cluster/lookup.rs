@@ -1,0 +1,45 @@
+//! The cluster as a template's `lookup` sees it.
+
+use std::sync::Arc;
+
+use chart::render::{Lookup, LookupError};
+use serde_json::{Value, json};
+use tokio::runtime::Handle;
+
+use super::{Cluster, Error, Query};
+use crate::objects::ObjectId;
+
+struct Blocking {
+    cluster: Cluster,
+    runtime: Handle,
+}
+
+impl Cluster {
+    /// Serves `lookup` from this cluster. Make it within a Tokio runtime, and render off that runtime's threads.
+    pub fn lookup(&self) -> Arc<dyn Lookup> {
+        Arc::new(Blocking { cluster: self.clone(), runtime: Handle::current() })
+    }
+
+    async fn look_up(&self, id: &ObjectId) -> Result<Option<Value>, Error> {
+        // As in Helm, an API version that is not served is an error, but a kind that it lacks is merely not found.
+        let namespaced = match self.is_namespaced(&id.api_version, &id.kind).await {
+            Err(Error::UnknownKind { .. }) if self.lists_version(&id.api_version).await? => return Ok(None),
+            outcome => outcome?,
+        };
+        if id.name.is_empty() {
+            let all = self.all_pages(&Query::new(&id.api_version, &id.kind, &id.namespace)).await?;
+            let metadata = json!({"resourceVersion": all.metadata.resource_version});
+            let kind = format!("{}List", id.kind);
+            return Ok(Some(
+                json!({"apiVersion": id.api_version, "kind": kind, "metadata": metadata, "items": all.items}),
+            ));
+        }
+        if namespaced && id.namespace.is_empty() { Ok(None) } else { self.get(id).await }
+    }
+}
+
+impl Lookup for Blocking {
+    fn lookup(&self, api_version: &str, kind: &str, namespace: &str, name: &str) -> Result<Option<Value>, LookupError> {
+        Ok(self.runtime.block_on(self.cluster.look_up(&ObjectId::new(api_version, kind, namespace, name)))?)
+    }
+}

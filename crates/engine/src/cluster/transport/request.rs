@@ -1,0 +1,85 @@
+//! A request to the API server, as data that can be sent again.
+
+use bytes::Bytes;
+use http::{HeaderValue, Method, header};
+use http_body_util::Full;
+use serde_json::Value;
+
+use crate::cluster::Error;
+
+const JSON: &str = "application/json";
+const USER_AGENT: &str = concat!("terraform-provider-helm/", env!("CARGO_PKG_VERSION"));
+
+#[derive(Clone)]
+pub(in crate::cluster) struct Request {
+    /// What it does, in words that follow "cannot".
+    pub(in crate::cluster) action: String,
+    pub(in crate::cluster) path: String,
+    pub(in crate::cluster) accept: &'static str,
+    pub(in crate::cluster) if_none_match: Option<HeaderValue>,
+    /// Whether it skips the queue that `qps` makes.
+    pub(in crate::cluster) urgent: bool,
+    /// Whether its answer only adds detail, and is not worth a second try.
+    pub(in crate::cluster) optional: bool,
+    /// Texts that an error must not repeat.
+    pub(in crate::cluster) secrets: Vec<String>,
+    pub(super) method: Method,
+    query: Vec<(&'static str, String)>,
+    body: Option<(&'static str, Bytes)>,
+}
+
+impl Request {
+    pub(in crate::cluster) fn new(method: Method, action: String) -> Self {
+        Self {
+            action,
+            path: String::new(),
+            accept: JSON,
+            if_none_match: None,
+            urgent: false,
+            optional: false,
+            secrets: Vec::new(),
+            method,
+            query: Vec::new(),
+            body: None,
+        }
+    }
+
+    pub(in crate::cluster) fn get(path: &str, action: &str) -> Self {
+        Self { path: path.to_owned(), ..Self::new(Method::GET, action.to_owned()) }
+    }
+
+    /// Adds a query parameter, unless its value is empty.
+    pub(in crate::cluster) fn with(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.query.extend(Some((name, value.into())).filter(|(_, value)| !value.is_empty()));
+        self
+    }
+
+    pub(in crate::cluster) fn accepting(mut self, media_types: &'static str) -> Self {
+        self.accept = media_types;
+        self
+    }
+
+    pub(in crate::cluster) fn body(mut self, content_type: &'static str, body: &Value) -> Self {
+        self.body = Some((content_type, serde_json::to_vec(body).unwrap_or_default().into()));
+        self
+    }
+
+    pub(super) fn to_http(&self, address: &str) -> Result<http::Request<Full<Bytes>>, Error> {
+        let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.query).finish();
+        let mark = if query.is_empty() { "" } else { "?" };
+        let mut builder = http::Request::builder()
+            .method(&self.method)
+            .uri(format!("{address}{}{mark}{query}", self.path))
+            .header(header::ACCEPT, self.accept)
+            .header(header::USER_AGENT, USER_AGENT);
+        if let Some(tag) = &self.if_none_match {
+            builder = builder.header(header::IF_NONE_MATCH, tag);
+        }
+        let mut body = Bytes::new();
+        if let Some((content_type, bytes)) = &self.body {
+            builder = builder.header(header::CONTENT_TYPE, *content_type);
+            body = bytes.clone();
+        }
+        builder.body(Full::new(body)).map_err(|error| Error::Settings(format!("cannot {}: {error}", self.action)))
+    }
+}

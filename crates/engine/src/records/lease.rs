@@ -1,0 +1,193 @@
+//! Holding a record as the release's lock, and beating in it so that others know that we live.
+
+use std::pin::pin;
+use std::sync::Mutex;
+use std::task::Poll;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::{Error, Pulse, Record, Release, Status, Store};
+use crate::cluster::Verb;
+use crate::unpoisoned;
+
+/// How long a heartbeat must be seen to stand still before its record is taken over.
+pub(crate) const TAKE_OVER_AFTER: Duration = Duration::from_secs(15);
+const BEAT_INTERVAL: Duration = Duration::from_secs(3);
+/// A beat that hangs is given up in time for another.
+const BEAT_TIMEOUT: Duration = Duration::from_secs(5);
+/// Work pauses when the last beat that landed is this old, since a take-over may be near.
+const TRUSTED_FOR: Duration = Duration::from_secs(12);
+const MOST_TRIES: usize = 4;
+
+pub(crate) struct Lease {
+    store: Store,
+    record: Record,
+    owner: String,
+    beats: u64,
+    /// When the last write that landed was sent.
+    confirmed: Instant,
+}
+
+impl Lease {
+    /// Creates the next revision's record, which only one operation can.
+    pub(crate) async fn create(store: &Store, draft: Record) -> Result<Self, Error> {
+        Self::acquire(store, Verb::Create, draft).await
+    }
+
+    /// Rewrites a record that nobody holds, unless it has changed since it was read.
+    pub(crate) async fn seize(store: &Store, record: &Record, release: Release) -> Result<Self, Error> {
+        Self::acquire(store, Verb::Replace, record.revised(release)?).await
+    }
+
+    async fn acquire(store: &Store, verb: Verb, record: Record) -> Result<Self, Error> {
+        let owner = format!("{:016x}", rand::random::<u64>());
+        let record = record.with_pulse(Pulse::Beat(format!("{owner}-0")));
+        let mut lease = Self { store: store.clone(), record, owner, beats: 0, confirmed: Instant::now() };
+        lease.record = match store.put(verb, &lease.record).await? {
+            Some(stored) => stored,
+            None => match lease.stored().await? {
+                // A retry met our own first try.
+                Some(stored) if lease.holds(&stored) => lease.record.clone().stored_as(&stored["metadata"]),
+                _ => return Err(Error::Taken(lease.record.release.revision)),
+            },
+        };
+        Ok(lease)
+    }
+
+    pub(crate) fn release(&self) -> &Release {
+        &self.record.release
+    }
+
+    /// Runs `work` while beating, and drops it if the lock is lost.
+    pub(crate) async fn hold<T>(&mut self, work: impl Future<Output = T>) -> Result<T, Error> {
+        let confirmed = Mutex::new(self.confirmed);
+        let mut work = pin!(work);
+        let gated = std::future::poll_fn(|context| {
+            // The beat shares this task and is polled first, so its success wakes the work again.
+            if unpoisoned(&confirmed).elapsed() < TRUSTED_FOR { work.as_mut().poll(context) } else { Poll::Pending }
+        });
+        tokio::select! {
+            biased;
+            lost = self.beat_until_lost(&confirmed) => Err(lost),
+            output = gated => Ok(output),
+        }
+    }
+
+    async fn beat_until_lost(&mut self, confirmed: &Mutex<Instant>) -> Error {
+        loop {
+            sleep_until(self.confirmed + BEAT_INTERVAL).await;
+            // Once the work has paused there is no hurry, and the request's own retries decide.
+            let limit = if self.confirmed.elapsed() < TRUSTED_FOR { BEAT_TIMEOUT } else { Duration::MAX };
+            let next = self.next_beat(self.record.clone());
+            match timeout(limit, self.write(next)).await {
+                Ok(Ok(())) | Err(_) => {}
+                // An uninstall deletes its own records along with a namespace that the chart made.
+                Ok(Err(Error::Vanished(_))) if self.release().info.status == Status::Uninstalling => {
+                    self.confirmed = Instant::now();
+                }
+                Ok(Err(error)) => return error,
+            }
+            *unpoisoned(confirmed) = self.confirmed;
+        }
+    }
+
+    /// Stores new content, and keeps the lock.
+    pub(crate) async fn save(&mut self, release: Release) -> Result<(), Error> {
+        let next = self.next_beat(self.record.revised(release)?);
+        self.write(next).await
+    }
+
+    /// Stores the last content, and gives up the lock.
+    pub(crate) async fn finish(mut self, release: Release) -> Result<Record, Error> {
+        let pulse = if release.info.status == Status::Uninstalling { Pulse::Stopped } else { Pulse::Silent };
+        self.write(self.record.revised(release)?.with_pulse(pulse)).await?;
+        Ok(self.record)
+    }
+
+    fn next_beat(&mut self, record: Record) -> Record {
+        self.beats += 1;
+        record.with_pulse(Pulse::Beat(format!("{}-{}", self.owner, self.beats)))
+    }
+
+    /// Writes conditionally. A conflict means that the lock is lost, unless an earlier write of ours caused it.
+    async fn write(&mut self, mut next: Record) -> Result<(), Error> {
+        let revision = next.release.revision;
+        let sent = Instant::now();
+        for _ in 0..MOST_TRIES {
+            if let Some(stored) = self.store.put(Verb::Replace, &next).await? {
+                (self.record, self.confirmed) = (stored, sent);
+                return Ok(());
+            }
+            let stored = self.stored().await?.ok_or(Error::Vanished(revision))?;
+            next = next.stored_as(&stored["metadata"]);
+            if stored["data"] == next.object["data"] && Pulse::of(&stored) == Pulse::of(&next.object) {
+                (self.record, self.confirmed) = (next, sent);
+                return Ok(());
+            }
+            if !self.holds(&stored) {
+                break;
+            }
+        }
+        Err(Error::Taken(revision))
+    }
+
+    async fn stored(&self) -> Result<Option<Value>, Error> {
+        let (shelf, release) = (&self.store.shelf, self.release());
+        shelf.get(&shelf.id(&release.namespace, &release.name, release.revision), true).await
+    }
+
+    fn holds(&self, stored: &Value) -> bool {
+        matches!(Pulse::of(stored), Pulse::Beat(beat) if beat.starts_with(&self.owner))
+            && stored["metadata"]["labels"]["status"] == self.release().info.status.as_str()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::{Cluster, Settings};
+    use crate::records::{Driver, Mark, Note};
+
+    fn draft() -> Record {
+        let json = br#"{"name": "web", "namespace": "apps", "version": 1, "info": {"status": "pending-install"}}"#;
+        let note = Note::new(Mark { key: "k".into(), ..Mark::default() }, None);
+        Record::draft(Driver::Memory, Release::from_json(json).unwrap(), Some(note), None).unwrap()
+    }
+
+    fn store() -> Store {
+        Store::new(Cluster::new(Settings::default()), Driver::Memory)
+    }
+
+    #[tokio::test]
+    async fn only_one_operation_gets_a_revision() {
+        let store = store();
+        let lease = Lease::create(&store, draft()).await.unwrap();
+        assert!(matches!(Lease::create(&store, draft()).await, Err(Error::Taken(1))));
+
+        let deployed = lease.release().restated(Status::Deployed, "done");
+        lease.finish(deployed).await.unwrap();
+        let last = store.last("apps", "web").await.unwrap().unwrap();
+        assert_eq!((last.entry().status, last.entry().pulse), (Status::Deployed, Pulse::Silent));
+        assert_eq!(store.last_mark("apps", "web").await.unwrap().unwrap().key, "k");
+    }
+
+    #[tokio::test]
+    async fn a_write_whose_answer_was_lost_does_not_cost_the_lock() {
+        let store = store();
+        let mut lease = Lease::create(&store, draft()).await.unwrap();
+        let unanswered = lease.next_beat(lease.record.clone());
+        store.put(Verb::Replace, &unanswered).await.unwrap().unwrap();
+        lease.save(lease.release().clone()).await.unwrap();
+    }
+
+    #[tokio::test]
+    async fn an_owner_that_was_paused_and_taken_over_does_no_more_work() {
+        let store = store();
+        let mut lease = Lease::create(&store, draft()).await.unwrap();
+        store.abandon(&store.last("apps", "web").await.unwrap().unwrap()).await.unwrap();
+        lease.confirmed -= TAKE_OVER_AFTER;
+        assert!(matches!(lease.hold(async {}).await, Err(Error::Taken(1))));
+    }
+}

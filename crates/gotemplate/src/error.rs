@@ -226,3 +226,9 @@ fn repetition(calls: &[Location]) -> (usize, usize) {
         .find(|&(_, repeats)| repeats > 2)
         .unwrap_or((1, 1))
 }
+
+/// Quotes a piece of a template for a message, cut short if it is long.
+pub(crate) fn quote_briefly(text: &[u8]) -> String {
+    let shown = &text[..text.len().min(MAX_NAME_CHARS)];
+    format!("{:?}{}", shown.as_bstr(), if shown.len() < text.len() { "..." } else { "" })
+}

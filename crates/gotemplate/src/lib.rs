@@ -22,11 +22,13 @@
 
 #![forbid(unsafe_code)]
 
+mod builtins;
 mod error;
 mod exec;
 pub mod format;
 mod function;
 pub mod limits;
+mod syntax;
 mod template;
 mod value;
 
@@ -34,4 +36,4 @@ pub use error::{Error, ErrorKind, Location, Result};
 pub use exec::Executor;
 pub use function::{Argument, Function, Functions, Handler, Int, Outcome, Parameter, Rest};
 pub use template::{Template, TemplateSet};
-pub use value::{Element, Kind, LazyList, List, Map, Object, Str, Type, Value, Walk};
+pub use value::{Element, Kind, LazyList, LazyMap, List, Map, Object, Str, Type, Value, Walk};

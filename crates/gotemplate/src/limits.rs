@@ -16,7 +16,7 @@ pub const MAX_CALL_DEPTH: usize = 10_000;
 /// How deeply maps and lists may nest in a value that is printed, copied, compared or encoded.
 pub const MAX_VALUE_DEPTH: usize = 2_000;
 
-/// The longest string, and the longest output of one template.
+/// The longest string, and the most output of one render.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// The longest list, and the most parts in a value that is printed, copied, compared or encoded.
@@ -29,6 +29,7 @@ pub const MAX_LIVE_BYTES: usize = 512 << 20;
 pub const MAX_STEPS: usize = 30_000_000;
 
 /// Refuses a string of this length. Call it before building one whose size comes from an argument.
+#[inline]
 pub fn check_text(bytes: usize) -> Result<()> {
     if bytes > MAX_TEXT_BYTES {
         return Err(exceeded(format!("text is longer than the limit of {} MiB", MAX_TEXT_BYTES >> 20)));
@@ -51,6 +52,17 @@ pub(crate) fn exceeded(message: String) -> Error {
 
 thread_local! {
     static LIVE_BYTES: Cell<usize> = const { Cell::new(0) };
+    static UNPAID_STEPS: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Notes work that a function did on values, for the executor to charge when the function returns.
+pub(crate) fn add_work(steps: usize) {
+    UNPAID_STEPS.set(UNPAID_STEPS.get().saturating_add(steps));
+}
+
+#[inline]
+pub(crate) fn take_work() -> usize {
+    UNPAID_STEPS.replace(0)
 }
 
 /// Counts memory that a value has taken. Values never leave their thread, so the count is per thread.
@@ -62,6 +74,7 @@ pub(crate) fn release(bytes: usize) {
     LIVE_BYTES.set(LIVE_BYTES.get().saturating_sub(bytes));
 }
 
+#[inline]
 pub(crate) fn check_live_bytes() -> Result<()> {
     if LIVE_BYTES.get() > MAX_LIVE_BYTES {
         return Err(exceeded(format!("values take more memory than the limit of {} MiB", MAX_LIVE_BYTES >> 20)));

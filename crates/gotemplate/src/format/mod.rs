@@ -1,33 +1,72 @@
 //! Go's `fmt` and the parts of `strconv` that it rests on.
 
-use crate::{Result, Value};
+mod directive;
+mod float;
+mod parse;
+mod printer;
+mod quote;
+mod scalar;
 
-/// `fmt.Sprintf`.
-pub fn sprintf(_format: &[u8], _arguments: &[Value]) -> Result<Vec<u8>> {
-    todo!()
-}
+pub use directive::sprintf;
+pub use float::float;
+pub(crate) use parse::parse_unsigned;
+pub use parse::{parse_float, parse_int};
+pub use quote::write_quoted;
+pub(crate) use quote::{hex_pair, is_printable, letters};
+
+use crate::{Kind, Result, Value};
+use printer::Printer;
+use scalar::Style;
+
+/// What an action prints for nil.
+pub const NO_VALUE: &str = "<no value>";
 
 /// Appends the value as `%v` prints it.
-pub fn write_value(_out: &mut Vec<u8>, _value: &Value) -> Result<()> {
-    todo!()
+#[inline]
+pub fn write_value(out: &mut Vec<u8>, value: &Value) -> Result<()> {
+    match value {
+        Value::Str(text) => {
+            out.extend_from_slice(text);
+            Ok(())
+        }
+        _ => Printer::new(out, Style::default(), 'v').argument(value),
+    }
 }
 
-/// Appends `strconv.Quote(text)`, which is also `%q`.
-pub fn write_quoted(_out: &mut Vec<u8>, _text: &[u8]) {
-    todo!()
+/// Appends the value as `{{ . }}` prints it.
+#[inline]
+pub(crate) fn write_action(out: &mut Vec<u8>, value: &Value) -> Result<()> {
+    match value {
+        Value::Nil => write_value(out, &NO_VALUE.into()),
+        Value::Object(object) => match object.printed() {
+            Some(text) => write_value(out, &text.into()),
+            // An action follows a pointer before it prints, so no `&` shows.
+            None if value.kind() == Kind::Pointer => Printer::new(out, Style::default(), 'v').structure(&**object),
+            None => write_value(out, value),
+        },
+        _ => write_value(out, value),
+    }
 }
 
-/// `strconv.FormatFloat` for the formats `b`, `e`, `E`, `f`, `g`, `G`, `x` and `X`. No precision means the shortest.
-pub fn float(_number: f64, _format: u8, _precision: Option<usize>) -> String {
-    todo!()
+/// `fmt.Sprint`: a space goes between two arguments when neither is a string.
+pub fn sprint(arguments: &[Value]) -> Result<Vec<u8>> {
+    join(arguments, |before, after| before.kind() != Kind::String && after.kind() != Kind::String)
 }
 
-/// `strconv.ParseFloat`: `None` for bad syntax or a number out of range.
-pub fn parse_float(_text: &str) -> Option<f64> {
-    todo!()
+pub(crate) fn sprintln(arguments: &[Value]) -> Result<Vec<u8>> {
+    let mut out = join(arguments, |_, _| true)?;
+    out.push(b'\n');
+    Ok(out)
 }
 
-/// `strconv.ParseInt(text, 0, 64)`: a prefix picks the base, and underscores may separate digits.
-pub fn parse_int(_text: &str) -> Option<i64> {
-    todo!()
+fn join(arguments: &[Value], spaced: fn(&Value, &Value) -> bool) -> Result<Vec<u8>> {
+    let mut out = Vec::new();
+    for (index, argument) in arguments.iter().enumerate() {
+        if index > 0 && spaced(&arguments[index - 1], argument) {
+            out.push(b' ');
+        }
+        write_value(&mut out, argument)?;
+        crate::limits::check_text(out.len())?;
+    }
+    Ok(out)
 }

@@ -3,6 +3,7 @@
 mod argument;
 mod handler;
 
+pub(crate) use argument::wrong_type;
 pub use argument::{Argument, Int, Parameter, Rest};
 pub use handler::{Handler, Outcome};
 
@@ -42,7 +43,9 @@ pub struct Functions {
 impl Functions {
     /// Go's predefined functions: `and`, `eq`, `index`, `printf` and the rest.
     pub fn new() -> Self {
-        Self { by_name: foldhash::HashMap::default() }
+        let mut functions = Self { by_name: foldhash::HashMap::default() };
+        crate::builtins::register(&mut functions);
+        functions
     }
 
     /// Adds a function, replacing any other of that name. See [`Handler`] for the signatures.

@@ -19,14 +19,14 @@ impl Value {
 fn copy(value: &Value, walk: &mut Walk) -> Result<Value> {
     match value {
         Value::Map(map) if !map.is_nil() => walk.nested(|walk| {
-            let mut entries = map.entries();
+            let mut entries = map.loaded_entries();
             for (_, item) in &mut entries {
                 copy_in_place(item, walk)?;
             }
-            Ok(Map::from_iter(entries).with_type(map.go_type()).into())
+            Ok(map.with_loaded_entries(entries).into())
         }),
         // Lists are immutable, so one that leads to no map is as good as its copy.
-        Value::List(list) if list.iter().any(is_container) => walk.nested(|walk| {
+        Value::List(list) if list.iter().any(Value::is_container) => walk.nested(|walk| {
             let mut items = list.to_vec();
             for item in &mut items {
                 copy_in_place(item, walk)?;
@@ -38,14 +38,10 @@ fn copy(value: &Value, walk: &mut Walk) -> Result<Value> {
 }
 
 fn copy_in_place(value: &mut Value, walk: &mut Walk) -> Result<()> {
-    if is_container(value) {
+    if value.is_container() {
         *value = copy(value, walk)?;
     }
     Ok(())
-}
-
-fn is_container(value: &Value) -> bool {
-    matches!(value, Value::Map(_) | Value::List(_))
 }
 
 fn equal(a: &Value, b: &Value, walk: &mut Walk) -> Result<bool> {

@@ -16,7 +16,7 @@ pub trait LazyList {
     fn items(&self) -> Vec<Value>;
 }
 
-/// An immutable Go slice that dereferences to `[Value]`. Clones share their items.
+/// A Go slice that dereferences to `[Value]`. Clones share their items.
 #[derive(Clone)]
 pub struct List {
     data: Rc<ListData>,
@@ -26,7 +26,20 @@ pub struct List {
 struct ListData {
     items: OnceCell<Vec<Value>>,
     source: Option<Box<dyn LazyList>>,
+    /// What stands in for `items` once the slice has been sorted in place.
+    sorted: OnceCell<Box<[Value]>>,
     nil: bool,
+}
+
+impl ListData {
+    fn new(items: OnceCell<Vec<Value>>, source: Option<Box<dyn LazyList>>, nil: bool) -> Self {
+        Self { items, source, sorted: OnceCell::new(), nil }
+    }
+
+    #[inline]
+    fn loaded(&self) -> Option<&[Value]> {
+        self.sorted.get().map(Box::as_ref).or_else(|| self.items.get().map(Vec::as_slice))
+    }
 }
 
 impl Drop for ListData {
@@ -42,12 +55,12 @@ impl List {
     /// A slice of the given type.
     pub fn typed(go_type: &'static Type, items: Vec<Value>) -> Self {
         limits::hold(size_of_val(items.as_slice()));
-        Self { data: Rc::new(ListData { items: items.into(), source: None, nil: false }), go_type }
+        Self { data: Rc::new(ListData::new(items.into(), None, false)), go_type }
     }
 
     /// A nil slice: empty, but `null` in JSON.
     pub fn nil(go_type: &'static Type) -> Self {
-        Self { data: Rc::new(ListData { items: Vec::new().into(), source: None, nil: true }), go_type }
+        Self { data: Rc::new(ListData::new(Vec::new().into(), None, true)), go_type }
     }
 
     /// A `[]string`.
@@ -57,7 +70,7 @@ impl List {
 
     /// A `[]interface {}` whose items are worked out on demand.
     pub fn lazy(source: impl LazyList + 'static) -> Self {
-        let data = ListData { items: OnceCell::new(), source: Some(Box::new(source)), nil: false };
+        let data = ListData::new(OnceCell::new(), Some(Box::new(source)), false);
         Self { data: Rc::new(data), go_type: Type::LIST }
     }
 
@@ -78,10 +91,27 @@ impl List {
 
     /// One item. Unlike indexing, it leaves the rest of a lazy list alone.
     pub fn item(&self, index: usize) -> Option<Value> {
-        match self.data.items.get() {
+        match self.data.loaded() {
             Some(items) => items.get(index).cloned(),
             None => self.data.source.as_ref()?.item(index),
         }
+    }
+
+    /// Sorts a `[]string` in place, for every holder, as `sort.Strings` does. Nothing else changes a list.
+    pub fn sort_strings(&self) {
+        let mut items = self.to_vec();
+        items.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
+        self.data.sorted.get_or_init(|| items.into());
+    }
+
+    /// The items, or none if they have yet to be worked out.
+    pub(crate) fn loaded_items(&self) -> &[Value] {
+        self.data.loaded().unwrap_or_default()
+    }
+
+    /// Whether the items were made for this handle alone.
+    pub(crate) fn is_fresh(&self) -> bool {
+        Rc::strong_count(&self.data) == 1 && self.data.source.is_none()
     }
 
     pub(crate) fn address(&self) -> usize {
@@ -104,7 +134,7 @@ impl Deref for List {
 
     #[inline]
     fn deref(&self) -> &[Value] {
-        match self.data.items.get() {
+        match self.data.loaded() {
             Some(items) => items,
             None => self.load(),
         }

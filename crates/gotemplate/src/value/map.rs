@@ -1,6 +1,7 @@
 //! Go's maps with string keys.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::mem;
 use std::rc::Rc;
 
@@ -8,7 +9,36 @@ use super::entries::Entries;
 use super::walk::drop_contents;
 use crate::{Str, Type, Value, limits};
 
+const ENTRIES_PER_STEP: usize = 4;
 const ENTRY_BYTES: usize = size_of::<(Str, Value)>();
+
+/// Supplies the entries of a map when they are first read.
+pub trait LazyMap {
+    /// The keys, in any order.
+    fn keys(&self) -> Vec<Str>;
+
+    /// Whether there are no keys.
+    fn is_empty(&self) -> bool;
+
+    /// Whether `key` is present.
+    fn contains_key(&self, key: &[u8]) -> bool;
+
+    /// The value under `key`. Every call must give maps that nobody else holds, because copies share the source.
+    fn get(&self, key: &[u8]) -> Option<Value>;
+}
+
+/// What a lazy map holds beyond the entries that were read or set.
+#[derive(Clone)]
+struct Unread {
+    source: Rc<dyn LazyMap>,
+    removed: RefCell<BTreeSet<Str>>,
+}
+
+impl Unread {
+    fn source_for(&self, key: &[u8]) -> Option<&dyn LazyMap> {
+        (!self.removed.borrow().contains(key)).then_some(&*self.source)
+    }
+}
 
 /// A Go map. Clones are the same map: a change through one shows through all.
 #[derive(Clone)]
@@ -19,6 +49,7 @@ pub struct Map {
 
 struct MapData {
     entries: RefCell<Entries>,
+    unread: Option<Box<Unread>>,
     nil: bool,
 }
 
@@ -33,17 +64,23 @@ impl Drop for MapData {
 impl Map {
     /// An empty `map[string]interface {}`.
     pub fn new() -> Self {
-        Self::build(Entries::default(), false)
+        Self::build(Entries::default(), None, false)
     }
 
     /// A nil map: empty, but `null` in JSON. Go refuses to write to one, so check [`Map::is_nil`] first.
     pub fn nil(go_type: &'static Type) -> Self {
-        Self::build(Entries::default(), true).with_type(go_type)
+        Self::build(Entries::default(), None, true).with_type(go_type)
     }
 
-    fn build(entries: Entries, nil: bool) -> Self {
+    /// A `map[string]interface {}` whose entries are worked out on demand. Changes to it do not reach the source.
+    pub fn lazy(source: impl LazyMap + 'static) -> Self {
+        let unread = Unread { source: Rc::new(source), removed: RefCell::default() };
+        Self::build(Entries::default(), Some(Box::new(unread)), false)
+    }
+
+    fn build(entries: Entries, unread: Option<Box<Unread>>, nil: bool) -> Self {
         limits::hold(size_of::<MapData>() + entries.len() * ENTRY_BYTES);
-        Self { data: Rc::new(MapData { entries: RefCell::new(entries), nil }), go_type: Type::MAP }
+        Self { data: Rc::new(MapData { entries: RefCell::new(entries), unread, nil }), go_type: Type::MAP }
     }
 
     /// The same map under another type, as a Go conversion gives.
@@ -68,22 +105,37 @@ impl Map {
 
     /// The number of entries.
     pub fn len(&self) -> usize {
-        self.data.entries.borrow().len()
+        if self.is_lazy() { self.keys().len() } else { self.data.entries.borrow().len() }
     }
 
     /// Whether there are no entries.
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        match &self.data.unread {
+            _ if self.data.entries.borrow().len() > 0 => false,
+            Some(unread) if unread.removed.borrow().is_empty() => unread.source.is_empty(),
+            _ => self.len() == 0,
+        }
     }
 
     /// The value under `key`.
     pub fn get(&self, key: impl AsRef<[u8]>) -> Option<Value> {
-        self.data.entries.borrow().get(key.as_ref()).cloned()
+        let key = key.as_ref();
+        let loaded = self.data.entries.borrow().get(key).cloned();
+        if loaded.is_none() && self.is_lazy() { self.load(key) } else { loaded }
+    }
+
+    fn load(&self, key: &[u8]) -> Option<Value> {
+        let value = self.data.unread.as_ref()?.source_for(key)?.get(key)?;
+        self.insert(key, value.clone());
+        Some(value)
     }
 
     /// Whether `key` is present. Prefer it to [`Map::get`], which makes a lazy map work out the value.
     pub fn contains_key(&self, key: impl AsRef<[u8]>) -> bool {
-        self.data.entries.borrow().get(key.as_ref()).is_some()
+        let key = key.as_ref();
+        let loaded = self.data.entries.borrow().get(key).is_some();
+        let source = self.data.unread.as_ref().and_then(|unread| unread.source_for(key));
+        loaded || source.is_some_and(|source| source.contains_key(key))
     }
 
     /// Sets `key`, for every holder of the map.
@@ -96,6 +148,9 @@ impl Map {
 
     /// Removes `key`, for every holder of the map.
     pub fn remove(&self, key: impl AsRef<[u8]>) {
+        if let Some(unread) = &self.data.unread {
+            unread.removed.borrow_mut().insert(key.as_ref().into());
+        }
         let removed = self.data.entries.borrow_mut().remove(key.as_ref());
         if removed.is_some() {
             limits::release(ENTRY_BYTES);
@@ -104,17 +159,43 @@ impl Map {
 
     /// The keys in byte order. Prefer it to [`Map::entries`], which makes a lazy map work out every value.
     pub fn keys(&self) -> Vec<Str> {
-        self.data.entries.borrow().keys()
+        let mut keys = self.data.entries.borrow().keys();
+        if let Some(unread) = &self.data.unread {
+            keys.extend(unread.source.keys().into_iter().filter(|key| unread.source_for(key).is_some()));
+            keys.sort();
+            keys.dedup();
+        }
+        limits::add_work(keys.len() / ENTRIES_PER_STEP);
+        keys
     }
 
     /// The entries as they are now, in byte order of their keys.
     pub fn entries(&self) -> Vec<(Str, Value)> {
-        self.data.entries.borrow().clone().into_vec()
+        if self.is_lazy() {
+            return self.keys().into_iter().filter_map(|key| self.get(&key).map(|value| (key, value))).collect();
+        }
+        self.loaded_entries()
     }
 
     /// A new `map[string]interface {}` with the same entries. A lazy map's copy stays lazy.
     pub fn shallow_copy(&self) -> Self {
-        Self::build(self.data.entries.borrow().clone(), false)
+        self.with_loaded_entries(self.loaded_entries()).with_type(Type::MAP)
+    }
+
+    pub(crate) fn is_lazy(&self) -> bool {
+        self.data.unread.is_some()
+    }
+
+    /// The entries, except those that have yet to be worked out.
+    pub(crate) fn loaded_entries(&self) -> Vec<(Str, Value)> {
+        let entries = self.data.entries.borrow().clone().into_vec();
+        limits::add_work(entries.len() / ENTRIES_PER_STEP);
+        entries
+    }
+
+    /// A new map of this type with `entries`, which are in order, in place of [`Map::loaded_entries`].
+    pub(super) fn with_loaded_entries(&self, entries: Vec<(Str, Value)>) -> Self {
+        Self::build(Entries::Vector(entries), self.data.unread.clone(), false).with_type(self.go_type)
     }
 
     pub(crate) fn address(&self) -> usize {
@@ -131,6 +212,6 @@ impl Default for Map {
 /// Collects a `map[string]interface {}`. Of entries with the same key, the last wins.
 impl<K: Into<Str>> FromIterator<(K, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (K, Value)>>(entries: I) -> Self {
-        Self::build(Entries::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()), false)
+        Self::build(Entries::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()), None, false)
     }
 }

@@ -14,7 +14,7 @@ use std::fmt;
 use std::rc::Rc;
 
 pub use list::{LazyList, List};
-pub use map::Map;
+pub use map::{LazyMap, Map};
 pub(crate) use text::ShortText;
 pub use text::Str;
 pub use types::{Element, Kind, Object, Type};
@@ -135,6 +135,25 @@ impl Value {
     pub fn as_object<T: Object>(&self) -> Option<&T> {
         let Self::Object(object) = self else { return None };
         (object.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    /// The number behind a named type, or else the value itself.
+    pub(crate) fn underlying(&self) -> Self {
+        let named = if let Self::Object(object) = self { object.underlying() } else { None };
+        named.unwrap_or_else(|| self.clone())
+    }
+
+    pub(crate) fn as_integer(&self) -> Option<i128> {
+        match *self {
+            Self::Int(number) | Self::Int64(number) => Some(number.into()),
+            Self::Uint8(number) => Some(number.into()),
+            Self::Uint64(number) => Some(number.into()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_container(&self) -> bool {
+        matches!(self, Self::Map(_) | Self::List(_))
     }
 
     /// The value as `%v` prints it.

@@ -116,9 +116,14 @@ pub trait Object: Any {
         None
     }
 
-    /// What the type's `String` method returns, if it has one. Printing uses it; templates call it as `.String`.
+    /// What the type's `String` method returns, if it has one.
     fn string(&self) -> Option<Str> {
         None
+    }
+
+    /// What `{{ . }}` and `.String` give. Override it where `String` needs a pointer, which functions do not get.
+    fn printed(&self) -> Option<Str> {
+        self.string()
     }
 
     /// The number or string behind a named type such as `time.Duration`.

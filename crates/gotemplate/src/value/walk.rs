@@ -33,6 +33,7 @@ impl Walk {
             return Err(exceeded(message));
         }
         self.count_item()?.depth += 1;
+        limits::add_work(1);
         limits::check_live_bytes()
     }
 

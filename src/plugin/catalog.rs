@@ -1,0 +1,77 @@
+//! Everything that the provider offers, by name.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tf_provider::schema::{FunctionSchema, Schema};
+use tf_provider::value::{Value, ValueEmpty};
+use tf_provider::{DataSource, Function};
+
+use super::data_source::WireDataSource;
+use super::diagnostics::Problem;
+use super::dynamic::Tree;
+use super::function::WireFunction;
+use super::resource::{Managed, Served, WireResource};
+
+/// The `provider` block.
+pub(crate) trait Configurable: Send + Sync + 'static {
+    fn schema(&self) -> Schema;
+    /// During a plan, parts of `config` may be unknown.
+    fn configure(&self, config: BTreeMap<String, Value<Tree>>) -> Result<(), Problem>;
+}
+
+pub(crate) struct Catalog {
+    pub(super) provider: Box<dyn Configurable>,
+    pub(super) resources: BTreeMap<&'static str, Box<dyn WireResource>>,
+    pub(super) data_sources: BTreeMap<&'static str, Box<dyn WireDataSource>>,
+    pub(super) functions: BTreeMap<&'static str, Box<dyn WireFunction>>,
+}
+
+impl Catalog {
+    pub(crate) fn new(provider: impl Configurable) -> Self {
+        let provider = Box::new(provider);
+        Self { provider, resources: BTreeMap::new(), data_sources: BTreeMap::new(), functions: BTreeMap::new() }
+    }
+
+    pub(crate) fn resource(mut self, name: &'static str, resource: impl Managed) -> Self {
+        self.resources.insert(name, Box::new(Served(resource)));
+        self
+    }
+
+    pub(crate) fn data_source<D, Model>(mut self, name: &'static str, data_source: D) -> Self
+    where
+        D: 'static + for<'a> DataSource<State<'a> = Model, ProviderMetaState<'a> = ValueEmpty>,
+        Model: Serialize + DeserializeOwned + Send,
+    {
+        self.data_sources.insert(name, Box::new(Served(data_source)));
+        self
+    }
+
+    /// Adds a function of one parameter.
+    pub(crate) fn function<F, Argument, Output>(mut self, name: &'static str, function: F) -> Self
+    where
+        F: 'static + for<'a> Function<Input<'a> = (Argument,), Output<'a> = Output>,
+        Argument: DeserializeOwned + Send,
+        Output: Serialize + Send,
+    {
+        self.functions.insert(name, Box::new(Served(function)));
+        self
+    }
+
+    pub(crate) fn provider_schema(&self) -> Schema {
+        self.provider.schema()
+    }
+
+    pub(crate) fn resource_schemas(&self) -> impl Iterator<Item = (&'static str, Schema)> {
+        self.resources.iter().map(|(name, resource)| (*name, resource.schema()))
+    }
+
+    pub(crate) fn data_source_schemas(&self) -> impl Iterator<Item = (&'static str, Schema)> {
+        self.data_sources.iter().map(|(name, data_source)| (*name, data_source.schema()))
+    }
+
+    pub(crate) fn function_schemas(&self) -> impl Iterator<Item = (&'static str, FunctionSchema)> {
+        self.functions.iter().map(|(name, function)| (*name, function.schema()))
+    }
+}

@@ -1,0 +1,170 @@
+//! The gRPC service: finds what a call is for, guards it, and assembles the reply.
+
+use std::collections::{BTreeMap, HashMap};
+
+use tokio_util::sync::CancellationToken;
+use tonic::{Request, Response, Status};
+
+use super::catalog::Catalog;
+use super::diagnostics::Report;
+use super::guard::{Call, abandonable, guarded};
+use super::proto::{self, provider_server};
+use super::resource::{identity_of, stored_json};
+use super::{schema_wire, wire};
+
+pub(super) struct Service {
+    pub(super) catalog: Catalog,
+    pub(super) stop: CancellationToken,
+}
+
+type Reply<T> = Result<Response<T>, Status>;
+
+fn reply<T>(message: T) -> Reply<T> {
+    Ok(Response::new(message))
+}
+
+#[allow(clippy::result_large_err, reason = "tonic fixes the error type")]
+fn find<'a, T: ?Sized>(offered: &'a BTreeMap<&'static str, Box<T>>, name: &str) -> Result<&'a T, Status> {
+    offered.get(name).map(AsRef::as_ref).ok_or_else(|| Status::not_found(format!("this provider has no {name}")))
+}
+
+impl Service {
+    fn functions(&self) -> HashMap<String, proto::Function> {
+        self.catalog.function_schemas().map(|(name, schema)| (name.into(), schema_wire::function(&schema))).collect()
+    }
+}
+
+#[tonic::async_trait]
+impl provider_server::Provider for Service {
+    async fn get_provider_schema(&self, _: Request<proto::Nothing>) -> Reply<proto::Schemas> {
+        let resources = self.catalog.resource_schemas();
+        let data_sources = self.catalog.data_source_schemas();
+        reply(proto::Schemas {
+            provider: Some(schema_wire::schema(&self.catalog.provider_schema())),
+            resources: resources.map(|(name, schema)| (name.into(), schema_wire::resource_schema(&schema))).collect(),
+            data_sources: data_sources.map(|(name, schema)| (name.into(), schema_wire::schema(&schema))).collect(),
+            functions: self.functions(),
+            capabilities: Some(proto::schemas::Capabilities { schema_request_optional: true }),
+        })
+    }
+
+    async fn get_resource_identity_schemas(&self, _: Request<proto::Nothing>) -> Reply<proto::IdentitySchemas> {
+        let identities = self.catalog.resources.iter().map(|(name, resource)| (name, resource.identity_fields()));
+        let resources = identities
+            .filter(|(_, fields)| !fields.is_empty())
+            .map(|(name, fields)| (name.to_string(), schema_wire::identity_schema(fields)));
+        reply(proto::IdentitySchemas { resources: resources.collect() })
+    }
+
+    async fn get_functions(&self, _: Request<proto::Nothing>) -> Reply<proto::Functions> {
+        reply(proto::Functions { functions: self.functions() })
+    }
+
+    async fn validate_provider_config(&self, _: Request<proto::Nothing>) -> Reply<proto::Nothing> {
+        reply(proto::Nothing {})
+    }
+
+    async fn configure_provider(&self, request: Request<proto::ConfigureRequest>) -> Reply<proto::Verdict> {
+        let mut call = Call::default();
+        let configure = || self.catalog.provider.configure(wire::decode(request.get_ref().config.as_ref())?);
+        let outcome = guarded(async { configure().report(&mut call.diagnostics) }).await;
+        reply(proto::Verdict { diagnostics: call.finish(outcome).1 })
+    }
+
+    async fn stop_provider(&self, _: Request<proto::Nothing>) -> Reply<proto::Nothing> {
+        self.stop.cancel();
+        reply(proto::Nothing {})
+    }
+
+    async fn validate_resource_config(&self, request: Request<proto::ValidateRequest>) -> Reply<proto::Verdict> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let resource = find(&self.catalog.resources, &request.type_name)?;
+        let outcome = guarded(resource.validate(&mut call.diagnostics, request)).await;
+        reply(proto::Verdict { diagnostics: call.finish(outcome).1 })
+    }
+
+    async fn upgrade_resource_state(&self, request: Request<proto::UpgradeRequest>) -> Reply<proto::ValueReply> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let resource = find(&self.catalog.resources, &request.type_name)?;
+        let outcome = guarded(async { resource.upgrade(request).report(&mut call.diagnostics) }).await;
+        let (value, diagnostics) = call.finish(outcome);
+        reply(proto::ValueReply { value, diagnostics })
+    }
+
+    async fn upgrade_resource_identity(&self, request: Request<proto::UpgradeRequest>) -> Reply<proto::IdentityReply> {
+        let unchanged = stored_json(request.get_ref()).and_then(|identity| wire::encode(&identity));
+        let (data, diagnostics) = Call::default().finish(unchanged.map(Some));
+        reply(proto::IdentityReply { identity: Some(proto::Identity { data }), diagnostics })
+    }
+
+    async fn read_resource(&self, request: Request<proto::ReadRequest>) -> Reply<proto::ReadReply> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let resource = find(&self.catalog.resources, &request.type_name)?;
+        let outcome = abandonable(&self.stop, resource.read(&mut call.diagnostics, &request)).await;
+        let (read, diagnostics) = call.finish(outcome);
+        let (state, private) = read.map_or((request.state, request.private), |read| (read.state, read.private));
+        let identity = identity_of(resource.identity_fields(), state.as_ref());
+        reply(proto::ReadReply { state, private, identity, diagnostics })
+    }
+
+    async fn plan_resource_change(&self, request: Request<proto::PlanRequest>) -> Reply<proto::PlanReply> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let resource = find(&self.catalog.resources, &request.type_name)?;
+        let outcome = abandonable(&self.stop, resource.plan(&mut call.diagnostics, request)).await;
+        let (plan, diagnostics) = call.finish(outcome);
+        reply(proto::PlanReply { diagnostics, ..plan.unwrap_or_default() })
+    }
+
+    async fn apply_resource_change(&self, request: Request<proto::ApplyRequest>) -> Reply<proto::ApplyReply> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let resource = find(&self.catalog.resources, &request.type_name)?;
+        let outcome = guarded(resource.apply(&mut call.diagnostics, &request)).await;
+        let (applied, diagnostics) = call.finish(outcome);
+        // A failure keeps the prior state. For a create that is null: Terraform would taint anything else.
+        let (state, private) =
+            applied.map_or((request.prior, request.private), |(state, private)| (Some(state), private));
+        let identity = identity_of(resource.identity_fields(), state.as_ref());
+        reply(proto::ApplyReply { state, private, identity, diagnostics })
+    }
+
+    async fn import_resource_state(&self, request: Request<proto::ImportRequest>) -> Reply<proto::ImportReply> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let type_name = request.type_name.clone();
+        let resource = find(&self.catalog.resources, &type_name)?;
+        let outcome = abandonable(&self.stop, resource.import(&mut call.diagnostics, request)).await;
+        let (imported, diagnostics) = call.finish(outcome);
+        let imported = imported.map(|(state, private)| {
+            let identity = identity_of(resource.identity_fields(), Some(&state));
+            proto::import_reply::Imported { type_name, state: Some(state), private, identity }
+        });
+        reply(proto::ImportReply { resources: imported.into_iter().collect(), diagnostics })
+    }
+
+    async fn validate_data_resource_config(&self, request: Request<proto::DataRequest>) -> Reply<proto::Verdict> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let data_source = find(&self.catalog.data_sources, &request.type_name)?;
+        let outcome = guarded(data_source.validate(&mut call.diagnostics, request.config)).await;
+        reply(proto::Verdict { diagnostics: call.finish(outcome).1 })
+    }
+
+    async fn read_data_source(&self, request: Request<proto::DataRequest>) -> Reply<proto::ValueReply> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let data_source = find(&self.catalog.data_sources, &request.type_name)?;
+        let outcome = abandonable(&self.stop, data_source.read(&mut call.diagnostics, request.config)).await;
+        let (value, diagnostics) = call.finish(outcome);
+        reply(proto::ValueReply { value, diagnostics })
+    }
+
+    async fn call_function(&self, request: Request<proto::CallRequest>) -> Reply<proto::CallReply> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let function = find(&self.catalog.functions, &request.name)?;
+        let outcome = guarded(function.call(&mut call.diagnostics, request.arguments)).await;
+        let (result, diagnostics) = call.finish(outcome);
+        // The protocol gives a function one error and no warnings. Ours have one argument to blame.
+        let failure = diagnostics.into_iter().next().filter(|_| result.is_none()).map(|error| {
+            let text = if error.detail.is_empty() { error.summary } else { error.detail };
+            proto::call_reply::Failure { text, argument: Some(0) }
+        });
+        reply(proto::CallReply { result, failure })
+    }
+}

@@ -6,6 +6,7 @@ pub mod diff;
 mod json;
 pub mod objects;
 pub mod prepare;
+pub mod reconcile;
 pub mod records;
 pub mod wait;
 

@@ -1,0 +1,201 @@
+//! Renders a revision ahead of time, to find its faults and what can be promised about it.
+//!
+//! A promise must hold when the plan is made again during the apply, after other resources have
+//! changed the cluster. Where a template reads the cluster's APIs or version, the chart is
+//! rendered once more for a cluster that has everything, and only what both agree on counts.
+
+use std::sync::Arc;
+
+use chart::render::{Capabilities, Influences, KubeVersion, Options, Rendered};
+use chart::values::View;
+
+use super::Desired;
+use super::effective::write_only_paths;
+use crate::diff::{self, Change};
+use crate::objects::{self, Object};
+use crate::prepare::{self, Error, Prepared, Session, Warning, blocking};
+
+/// The most changes that a warning lists.
+const CHANGES_SHOWN: usize = 50;
+
+/// What is sure about a coming revision. `None` is known only after the apply.
+#[derive(Default)]
+pub struct Promise {
+    /// The values as JSON, with secrets cloaked.
+    pub values: Option<String>,
+    /// The same with the secrets that state may hold.
+    pub merged_values: Option<String>,
+    /// Their hash.
+    pub values_hash: Option<String>,
+    /// The notes.
+    pub notes: Option<String>,
+    /// The objects that it adds, changes and removes.
+    pub changes: Option<Vec<String>>,
+    /// The manifest as JSON, where the session keeps manifests.
+    pub manifest: Option<String>,
+}
+
+pub(super) struct Trial<'a> {
+    pub(super) session: &'a Session,
+    pub(super) desired: &'a Desired,
+    pub(super) prepared: Arc<Prepared>,
+    pub(super) options: Options,
+    /// The release's key, if it has one yet.
+    pub(super) key: Option<&'a str>,
+    /// The objects of the revision that runs.
+    pub(super) before: Option<Vec<Object>>,
+}
+
+impl Trial<'_> {
+    pub(super) async fn promise(self, warnings: &mut Vec<Warning>) -> Result<Promise, Error> {
+        let mut promise = Promise::default();
+        if self.values_are_settled() {
+            let resolved = &self.prepared.resolved;
+            let view = View::of(&resolved.values, &resolved.secrets, self.session.cloak, self.key.map(str::as_bytes));
+            promise.values_hash = (self.key.is_some() || !view.depends_on_key).then_some(view.hash);
+            (promise.values, promise.merged_values) = (Some(view.json), Some(view.merged_values));
+        }
+        let rendered = match self.render(self.options.clone()).await {
+            Ok(rendered) => rendered,
+            Err(error) if self.may_pass_later(&error).await => {
+                let detail = format!("As the cluster is now, it fails. The apply will try again.\n\n{error}");
+                warnings.push(Warning::new(
+                    format!("The chart of {} cannot be checked yet", self.desired.spec.name),
+                    detail,
+                ));
+                return Ok(promise);
+            }
+            Err(error) => return Err(error),
+        };
+        if self.inputs_are_settled() && rendered.notes_influences == Influences::default() {
+            promise.notes = Some(self.prepared.redactor.redact(&rendered.notes));
+        }
+        if self.before.is_some() || self.session.keep_manifests {
+            self.promise_objects(&rendered, &mut promise, warnings).await?;
+        }
+        Ok(promise)
+    }
+
+    async fn promise_objects(
+        &self,
+        rendered: &Rendered,
+        promise: &mut Promise,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<(), Error> {
+        let spec = &self.desired.spec;
+        let manifest = match &spec.postrender {
+            None => rendered.manifest.clone(),
+            Some(postrender) => match postrender.run(&rendered.manifest, &self.prepared.redactor).await {
+                Ok(manifest) => manifest,
+                // The same apply may write the program, or what it reads.
+                Err(error) => {
+                    warnings
+                        .push(Warning::new(format!("The post-renderer of {} cannot be checked yet", spec.name), error));
+                    return Ok(());
+                }
+            },
+        };
+        let after = self.objects(manifest).await?;
+        // Hooks and notes are not in the manifest, so their random text does not count.
+        let volatile = rendered.documents.iter().any(|document| document.influences.volatile);
+        let revision = rendered.documents.iter().any(|document| document.influences.revision);
+        let influences = Influences { volatile, revision, ..rendered.influences };
+        let is_repeatable =
+            self.inputs_are_settled() && spec.postrender.is_none() && !influences.volatile && !influences.lookup;
+        let later = match influences.capabilities && is_repeatable {
+            true => self.later_objects(rendered).await,
+            false => Later::Same,
+        };
+
+        if self.session.keep_manifests && is_repeatable && !influences.revision && matches!(later, Later::Same) {
+            promise.manifest = Some(diff::manifest_json(&after, &|text| self.prepared.redactor.redact(text)));
+        }
+        let Some(before) = &self.before else { return Ok(()) };
+        let changes = diff::changes(before, &after, &spec.namespace);
+        let losses = changes.iter().filter_map(Change::warning);
+        warnings.extend(losses.map(|loss| Warning::new(format!("The upgrade of {} deletes data", spec.name), loss)));
+        let lines = change_lines(&changes, &self.prepared.redactor);
+        let holds_later = match &later {
+            Later::Same => true,
+            Later::Other(objects) => {
+                lines == change_lines(&diff::changes(before, objects, &spec.namespace), &self.prepared.redactor)
+            }
+            Later::Fails => false,
+        };
+        if is_repeatable && holds_later {
+            promise.changes = Some(lines);
+        } else if !lines.is_empty() {
+            warnings.push(likely_changes(&spec.name, &lines));
+        }
+        Ok(())
+    }
+
+    /// Whether the values will be the same at apply, write-only ones apart.
+    fn values_are_settled(&self) -> bool {
+        let resolved = &self.prepared.resolved;
+        !self.values_read_cluster() && resolved.volatile.is_empty() && (self.key.is_some() || !resolved.used_seed)
+    }
+
+    fn values_read_cluster(&self) -> bool {
+        !self.desired.spec.references.is_empty() || self.prepared.resolved.used_lookup
+    }
+
+    fn inputs_are_settled(&self) -> bool {
+        self.values_are_settled() && write_only_paths(&self.prepared.resolved.secrets).next().is_none()
+    }
+
+    /// Whether another resource of the same apply could make the error go away.
+    async fn may_pass_later(&self, error: &Error) -> bool {
+        let Error::Render { message, influences } = error else { return false };
+        if influences.lookup || self.values_read_cluster() {
+            return true;
+        }
+        influences.capabilities
+            && !matches!(self.render(self.later_options()).await, Err(Error::Render { message: again, .. }) if again == *message)
+    }
+
+    async fn later_objects(&self, now: &Rendered) -> Later {
+        match self.render(self.later_options()).await {
+            Ok(later) if later.manifest == now.manifest => Later::Same,
+            Ok(later) => self.objects(later.manifest).await.map_or(Later::Fails, Later::Other),
+            Err(_) => Later::Fails,
+        }
+    }
+
+    /// A cluster that serves every API, in a version beyond any that a chart asks for.
+    fn later_options(&self) -> Options {
+        let kube_version = KubeVersion { version: "v1.999.0".into(), major: "1".into(), minor: "999".into() };
+        let capabilities =
+            Capabilities { kube_version, has_every_api: true, ..Capabilities::clone(&self.options.capabilities) };
+        Options { capabilities: Arc::new(capabilities), ..self.options.clone() }
+    }
+
+    async fn render(&self, options: Options) -> Result<Rendered, Error> {
+        prepare::render(self.desired.chart.clone(), self.prepared.clone(), Options { preview: true, ..options }).await
+    }
+
+    async fn objects(&self, manifest: String) -> Result<Vec<Object>, Error> {
+        let namespace = self.desired.spec.namespace.clone();
+        Ok(blocking(move || objects::parse(&manifest, &namespace)).await?)
+    }
+}
+
+/// The manifest for a later cluster, beside that for the present one.
+enum Later {
+    Same,
+    Other(Vec<Object>),
+    Fails,
+}
+
+/// An object's name or a key in it may be made from a secret.
+pub(super) fn change_lines(changes: &[Change], redactor: &chart::values::Redactor) -> Vec<String> {
+    changes.iter().map(|change| redactor.redact(&change.to_string())).collect()
+}
+
+fn likely_changes(name: &str, lines: &[String]) -> Warning {
+    let shown = lines[..lines.len().min(CHANGES_SHOWN)].join("\n");
+    let more = lines.len().checked_sub(CHANGES_SHOWN).filter(|more| *more > 0);
+    let more = more.map(|more| format!("\n… and {more} more")).unwrap_or_default();
+    let why = "The manifest depends on more than the configuration, so `changes` is known only after the apply.";
+    Warning::new(format!("Expected changes to {name}"), format!("{shown}{more}\n\n{why}"))
+}

@@ -1,2 +1,45 @@
-//! The provider.
-fn main() {}
+//! A Terraform provider for Helm releases. Started by Terraform it serves the plugin protocol;
+//! started by a person it is a command-line tool.
+
+mod arguments;
+mod cli;
+mod plugin;
+mod provider;
+#[cfg(test)]
+mod reference;
+mod release;
+
+use std::process::ExitCode;
+
+use tokio_util::sync::CancellationToken;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Room to walk values and objects that nest as deeply as the limits allow. Only touched pages count.
+const STACK_BYTES: usize = 64 << 20;
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("Error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> anyhow::Result<()> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        if plugin::started_by_terraform() && std::env::args_os().len() == 1 {
+            let stop = CancellationToken::new();
+            plugin::serve(provider::catalog(stop.clone()), stop).await
+        } else {
+            cli::run().await
+        }
+    });
+    // An abandoned render may still be running, and nobody wants its result.
+    runtime.shutdown_background();
+    outcome
+}

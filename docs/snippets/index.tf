@@ -1,0 +1,6 @@
+provider "helm" {
+  kubernetes = {
+    config_path    = "~/.kube/config"
+    config_context = "staging"
+  }
+}

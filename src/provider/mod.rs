@@ -1,0 +1,49 @@
+//! The `provider "helm"` block, and the list of what the provider offers.
+
+mod config;
+mod schema;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use engine::prepare::Session;
+use tf_provider::schema::Schema;
+use tf_provider::value::Value;
+use tokio_util::sync::CancellationToken;
+
+use crate::plugin::{Catalog, Configurable, Problem, Tree};
+use crate::release::Release;
+
+pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
+    let provider = Provider { stop, session: Arc::default() };
+    Catalog::new(provider.clone()).resource("helm_release", Release(provider))
+}
+
+/// What resources and data sources share. Clones are the same provider.
+#[derive(Clone)]
+pub(crate) struct Provider {
+    stop: CancellationToken,
+    session: Arc<OnceLock<Session>>,
+}
+
+impl Provider {
+    /// The configured sources and cluster. Validation runs before there are any.
+    pub(crate) fn session(&self) -> Result<&Session, Problem> {
+        self.session
+            .get()
+            .ok_or_else(|| Problem::new("The provider is not configured", "Terraform has not configured it."))
+    }
+}
+
+impl Configurable for Provider {
+    fn schema(&self) -> Schema {
+        schema::schema()
+    }
+
+    fn configure(&self, config: BTreeMap<String, Value<Tree>>) -> Result<(), Problem> {
+        let session = config::session(config, self.stop.clone())?;
+        self.session
+            .set(session)
+            .map_err(|_| Problem::new("The provider is configured twice", "Start Terraform again."))
+    }
+}

@@ -1,0 +1,139 @@
+//! What a release's arguments ask of the engine.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chart::model::Chart;
+use chart::values::Path;
+use engine::actions::Options;
+use engine::diff::IgnoredField;
+use engine::prepare::Spec;
+use engine::reconcile::{Baseline, Desired, Installed, PostRendered, Retention};
+use tf_provider::value::Value;
+
+use super::model::{Arguments, Model};
+use super::private::{Origin, Private};
+use crate::arguments::{self, Gap, Known, Operation, WriteOnlyArguments, count, is_on, known, seconds};
+use crate::plugin::Problem;
+
+/// What `object_drift` says.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ObjectDrift {
+    Warn,
+    Correct,
+    Off,
+}
+
+impl Arguments {
+    /// The namespace and the name.
+    pub(super) fn address(&self) -> Known<(&str, &str)> {
+        Ok((known(&self.namespace)?.ok_or(Gap::Unknown)?, known(&self.name)?.ok_or(Gap::Unknown)?))
+    }
+
+    /// `write_only` comes from the configuration, since plans and states have none.
+    pub(super) fn spec(&self, write_only: &WriteOnlyArguments) -> Known<Spec> {
+        let (namespace, name) = self.address()?;
+        Ok(Spec {
+            name: name.into(),
+            namespace: namespace.into(),
+            inputs: self.values.inputs(write_only)?,
+            references: self.values.references()?,
+            postrender: arguments::postrender(&self.postrender)?,
+            subchart_notes: is_on(&self.render_subchart_notes)?,
+        })
+    }
+
+    /// An install has no `prior`.
+    pub(super) fn desired(
+        &self,
+        write_only: &WriteOnlyArguments,
+        prior: Option<&Self>,
+        chart: Arc<Chart>,
+    ) -> Known<Desired> {
+        let write_only_revision = known(&self.set_wo_revision)?;
+        let retention = Retention {
+            ignored: self.ignored_values()?,
+            reuse: is_on(&self.reuse_values)? && !is_on(&self.reset_values)?,
+            write_only: prior.is_some_and(|prior| write_only_revision == prior.set_wo_revision.as_ref_option()),
+        };
+        Ok(Desired { spec: self.spec(write_only)?, chart, retention, lint: self.lint == Value::Value(true) })
+    }
+
+    pub(super) fn ignored_values(&self) -> Known<Vec<Path>> {
+        arguments::parse_each("ignore_values", &self.ignore_values)
+    }
+
+    pub(super) fn ignored_fields(&self) -> Known<Vec<IgnoredField>> {
+        arguments::parse_each("ignore_fields", &self.ignore_fields)
+    }
+
+    pub(super) fn object_drift(&self) -> Known<ObjectDrift> {
+        match known(&self.object_drift)?.map(String::as_str) {
+            None | Some("warn") => Ok(ObjectDrift::Warn),
+            Some("correct") => Ok(ObjectDrift::Correct),
+            Some("off") => Ok(ObjectDrift::Off),
+            Some(other) => {
+                let detail = format!("object_drift must be \"warn\", \"correct\" or \"off\", not {other:?}.");
+                Err(Problem::invalid("object_drift", detail).into())
+            }
+        }
+    }
+
+    pub(super) fn time_limit(&self, operation: Operation) -> Known<Option<Duration>> {
+        arguments::timeout(&self.timeouts, operation, &Operation::ALL)
+    }
+
+    pub(super) fn options(&self, operation: Operation) -> Known<Options> {
+        let defaults = Options::default();
+        Ok(Options {
+            wait: is_on(&self.wait)?,
+            wait_for_jobs: is_on(&self.wait_for_jobs)?,
+            timeout: seconds("timeout", &self.timeout)?.unwrap_or(defaults.timeout),
+            overall_timeout: self.time_limit(operation)?,
+            atomic: is_on(&self.atomic)?,
+            cleanup_on_fail: is_on(&self.cleanup_on_fail)?,
+            force_update: is_on(&self.force_update)?,
+            recreate_pods: is_on(&self.recreate_pods)?,
+            replace: is_on(&self.replace)?,
+            upgrade_install: is_on(&self.upgrade_install)?,
+            take_ownership: is_on(&self.take_ownership)?,
+            create_namespace: is_on(&self.create_namespace)?,
+            disable_hooks: is_on(&self.disable_webhooks)?,
+            disable_openapi_validation: is_on(&self.disable_openapi_validation)?,
+            skip_crds: is_on(&self.skip_crds)?,
+            upgrade_crds: is_on(&self.upgrade_crds)?,
+            server_side_apply: known(&self.server_side_apply)?.copied(),
+            max_history: count("max_history", &self.max_history)?.unwrap_or_default() as usize,
+            stale_after: seconds("stale_after", &self.stale_after)?.unwrap_or(defaults.stale_after),
+            description: known(&self.description)?.filter(|text| !text.is_empty()).cloned(),
+            ..defaults
+        })
+    }
+}
+
+impl Model {
+    /// The chart that this state runs, as `arguments` would find it.
+    pub(super) fn installed(&self, arguments: &Arguments) -> Option<Installed> {
+        let (metadata, before, now) = (self.results.metadata(), &self.arguments.chart, &arguments.chart);
+        Some(Installed {
+            name: metadata.chart.as_option()?,
+            version: metadata.version.as_option()?,
+            from_same_source: before.chart == now.chart && before.repository == now.repository,
+        })
+    }
+
+    /// What this state says of the live release, for the engine to compare against.
+    pub(super) fn baseline(&self, private: &Private) -> Baseline {
+        let metadata = self.results.metadata();
+        Baseline {
+            revision: metadata.revision.as_option().and_then(|revision| revision.try_into().ok()).unwrap_or_default(),
+            deployed: self.results.status.as_deref_option() == Some(engine::records::Status::Deployed.as_str()),
+            chart_digest: self.results.chart_digest.clone().as_option(),
+            postrendered: match (private.origin, arguments::postrender(&self.arguments.postrender)) {
+                (Origin::Imported, _) | (_, Err(_)) => PostRendered::Unknown,
+                (_, Ok(postrender)) => PostRendered::By(postrender),
+            },
+            memory: private.memory.clone(),
+        }
+    }
+}

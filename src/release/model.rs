@@ -1,0 +1,161 @@
+//! A `helm_release` as Terraform holds it: a configuration, a plan or a state.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tf_provider::value::Value;
+
+use super::metadata::Metadata;
+use crate::arguments::{ChartArguments, ValuesArguments, WriteOnlyArguments, default_to, known_or};
+use crate::plugin::{Dynamic, Number};
+
+/// The status of a release that `environment.only` leaves out.
+pub(super) const SKIPPED: &str = "skipped";
+
+const DEFAULT_TIMEOUT_SECONDS: u32 = 300;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Model {
+    #[serde(flatten)]
+    pub(super) arguments: Arguments,
+    #[serde(flatten)]
+    pub(super) results: Results,
+}
+
+/// What users write.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Arguments {
+    pub(super) name: Value<String>,
+    pub(super) namespace: Value<String>,
+    #[serde(flatten)]
+    pub(super) chart: ChartArguments,
+    #[serde(flatten)]
+    pub(super) values: ValuesArguments,
+    #[serde(flatten)]
+    pub(super) write_only: WriteOnlyArguments,
+    pub(super) set_wo_revision: Value<Number>,
+    pub(super) reuse_values: Value<bool>,
+    pub(super) reset_values: Value<bool>,
+    pub(super) ignore_values: Value<Vec<Value<String>>>,
+    pub(super) object_drift: Value<String>,
+    pub(super) ignore_fields: Value<Vec<Value<String>>>,
+    pub(super) postrender: Value<Dynamic>,
+    pub(super) wait: Value<bool>,
+    pub(super) wait_for_jobs: Value<bool>,
+    pub(super) timeout: Value<Number>,
+    pub(super) timeouts: Value<Dynamic>,
+    pub(super) atomic: Value<bool>,
+    pub(super) cleanup_on_fail: Value<bool>,
+    pub(super) create_namespace: Value<bool>,
+    pub(super) description: Value<String>,
+    pub(super) disable_webhooks: Value<bool>,
+    pub(super) disable_crd_hooks: Value<bool>,
+    pub(super) disable_openapi_validation: Value<bool>,
+    pub(super) force_update: Value<bool>,
+    pub(super) recreate_pods: Value<bool>,
+    pub(super) lint: Value<bool>,
+    pub(super) max_history: Value<Number>,
+    pub(super) render_subchart_notes: Value<bool>,
+    pub(super) replace: Value<bool>,
+    pub(super) upgrade_install: Value<bool>,
+    pub(super) take_ownership: Value<bool>,
+    pub(super) skip_crds: Value<bool>,
+    pub(super) upgrade_crds: Value<bool>,
+    pub(super) server_side_apply: Value<bool>,
+    pub(super) stale_after: Value<Number>,
+}
+
+/// What the provider computes.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Results {
+    pub(super) id: Value<String>,
+    pub(super) status: Value<String>,
+    pub(super) metadata: Value<Dynamic<Metadata>>,
+    pub(super) merged_values: Value<String>,
+    pub(super) values_hash: Value<String>,
+    pub(super) chart_digest: Value<String>,
+    pub(super) changes: Value<Vec<String>>,
+    pub(super) drift: Value<Vec<String>>,
+    pub(super) manifest: Value<String>,
+    pub(super) resources: Value<BTreeMap<String, String>>,
+}
+
+impl Model {
+    pub(super) fn is_skipped(&self) -> bool {
+        self.results.status.as_deref_option() == Some(SKIPPED)
+    }
+}
+
+impl Arguments {
+    /// The arguments as state holds them: with hashicorp/helm's defaults, and nothing write-only.
+    ///
+    /// Arguments that hashicorp/helm lacks stay null, so that a state taken over plans as unchanged.
+    pub(super) fn for_state(&self) -> Self {
+        let mut stored = Self { write_only: WriteOnlyArguments::default(), ..self.clone() };
+        let namespace = std::env::var("HELM_NAMESPACE").ok().filter(|namespace| !namespace.is_empty());
+        default_to(&mut stored.namespace, namespace.unwrap_or_else(|| "default".into()));
+        default_to(&mut stored.timeout, DEFAULT_TIMEOUT_SECONDS.into());
+        default_to(&mut stored.max_history, 0.into());
+        default_to(&mut stored.wait, true);
+        default_to(&mut stored.render_subchart_notes, true);
+        for switch in [
+            &mut stored.chart.pass_credentials,
+            &mut stored.chart.verify,
+            &mut stored.chart.dependency_update,
+            &mut stored.reuse_values,
+            &mut stored.reset_values,
+            &mut stored.wait_for_jobs,
+            &mut stored.atomic,
+            &mut stored.cleanup_on_fail,
+            &mut stored.create_namespace,
+            &mut stored.disable_webhooks,
+            &mut stored.disable_crd_hooks,
+            &mut stored.disable_openapi_validation,
+            &mut stored.force_update,
+            &mut stored.recreate_pods,
+            &mut stored.lint,
+            &mut stored.replace,
+            &mut stored.upgrade_install,
+            &mut stored.take_ownership,
+            &mut stored.skip_crds,
+        ] {
+            default_to(switch, false);
+        }
+        stored
+    }
+}
+
+impl Results {
+    pub(super) fn metadata(&self) -> Metadata {
+        self.metadata.as_ref_option().map(|metadata| metadata.1.clone()).unwrap_or_default()
+    }
+
+    /// Keeps what the plan promised, and takes the rest from `actual`.
+    pub(super) fn completed_by(self, actual: Self) -> Self {
+        Self {
+            metadata: self.metadata().completed_by(actual.metadata()).into(),
+            id: known_or(self.id, actual.id),
+            status: known_or(self.status, actual.status),
+            merged_values: known_or(self.merged_values, actual.merged_values),
+            values_hash: known_or(self.values_hash, actual.values_hash),
+            chart_digest: known_or(self.chart_digest, actual.chart_digest),
+            changes: known_or(self.changes, actual.changes),
+            drift: known_or(self.drift, actual.drift),
+            manifest: known_or(self.manifest, actual.manifest),
+            resources: known_or(self.resources, actual.resources),
+        }
+    }
+
+    /// The results of a release outside `environment.only`.
+    pub(super) fn skipped(arguments: &Arguments) -> Self {
+        let Arguments { name, namespace, .. } = arguments;
+        Self {
+            id: name.clone(),
+            status: Value::Value(SKIPPED.into()),
+            metadata: Metadata { name: name.clone(), namespace: namespace.clone(), ..Metadata::default() }.into(),
+            changes: Value::Value(Vec::new()),
+            drift: Value::Value(Vec::new()),
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What a `helm_release` keeps in Terraform's private state.
+
+use engine::reconcile::Memory;
+use serde::{Deserialize, Serialize};
+
+/// One variant per format that has been released. A later format gets a new variant, and the old
+/// ones stay, so that every stored state opens.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "format")]
+enum Stored {
+    #[serde(rename = "1")]
+    One { memory: Option<Memory>, origin: Origin },
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
+pub(crate) struct Private {
+    /// Absent until the release is first read or applied.
+    pub(super) memory: Option<Memory>,
+    pub(super) origin: Origin,
+}
+
+/// Who last wrote the arguments in state.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Origin {
+    /// hashicorp/helm: they are what it applied.
+    #[default]
+    TakenOver,
+    /// An import: they are defaults, and say nothing of how the release was made.
+    Imported,
+    Applied,
+}
+
+impl From<Stored> for Private {
+    fn from(stored: Stored) -> Self {
+        let Stored::One { memory, origin } = stored;
+        Self { memory, origin }
+    }
+}
+
+impl From<Private> for Stored {
+    fn from(Private { memory, origin }: Private) -> Self {
+        Self::One { memory, origin }
+    }
+}

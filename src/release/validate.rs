@@ -1,0 +1,41 @@
+//! What can be refused from the configuration alone, with no chart and no cluster.
+
+use tf_provider::value::Value;
+use tf_provider::{AttributePath, Diagnostics};
+
+use super::model::Model;
+use crate::arguments::{self, Known, Operation, UntilKnown, count, known};
+use crate::plugin::{Problem, Report};
+
+pub(super) fn validate(diags: &mut Diagnostics, config: &Model) {
+    let given = &config.arguments;
+    let checks = [
+        arguments::check_release_name("name", &given.name),
+        arguments::check_namespace(&given.namespace),
+        count("timeout", &given.timeout).map(drop),
+        count("max_history", &given.max_history).map(drop),
+        count("stale_after", &given.stale_after).map(drop),
+        count("set_wo_revision", &given.set_wo_revision).map(drop),
+        given.ignored_values().map(drop),
+        given.ignored_fields().map(drop),
+        given.object_drift().map(drop),
+        arguments::postrender(&given.postrender).map(drop),
+        Operation::ALL.into_iter().try_for_each(|operation| given.time_limit(operation).map(drop)),
+        check_chart(&given.chart.chart),
+    ];
+    for check in checks {
+        check.until_known().report(diags);
+    }
+    given.values.validate(diags, &given.write_only);
+    if given.disable_crd_hooks == Value::Value(true) {
+        let detail = "Helm 3 never runs crd-install hooks. To leave the chart's crds/ alone, set skip_crds.";
+        Problem::new("disable_crd_hooks has no effect", detail).at(AttributePath::new("disable_crd_hooks")).warn(diags);
+    }
+}
+
+fn check_chart(chart: &Value<String>) -> Known<()> {
+    match known(chart)? {
+        Some(chart) if chart.trim().is_empty() => Err(Problem::invalid("chart", "chart must not be empty.").into()),
+        _ => Ok(()),
+    }
+}

@@ -1,5 +1,7 @@
 //! What comes out of the pipeline.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::merge::defaults::{GLOBAL, Subcharts};
@@ -7,6 +9,7 @@ use super::resolve::defaults_of;
 use super::tree::{Origin, Tree};
 use super::{Cause, Error, Path, Secrecy, Secrets, Step};
 use crate::model::Chart;
+use crate::yaml::{self, Content, Node};
 
 /// Merged values, with what is known about them.
 #[derive(Clone)]
@@ -27,6 +30,8 @@ pub struct Resolved {
     labels: Vec<String>,
     /// Set by [`Self::with_defaults`].
     defaults: Option<Value>,
+    /// The lines of the chart's own `values.yaml`, also set by [`Self::with_defaults`].
+    default_lines: HashMap<Path, usize>,
 }
 
 /// Where a value was set.
@@ -53,13 +58,26 @@ impl Resolved {
         marks.collect(&tree, Secrecy::Plain, false);
         let Marks { secrets, volatile, .. } = marks;
         let (values, warnings) = (tree.to_value(), Vec::new());
-        Self { values, secrets, volatile, used_seed: false, used_lookup: false, warnings, tree, labels, defaults: None }
+        Self {
+            values,
+            secrets,
+            volatile,
+            used_seed: false,
+            used_lookup: false,
+            warnings,
+            tree,
+            labels,
+            defaults: None,
+            default_lines: HashMap::new(),
+        }
     }
 
     /// The same with `values` as the chart's templates see them: over its defaults, with globals passed down.
     pub fn with_defaults(mut self, chart: &Chart) -> Result<Self, Error> {
         self.defaults = Some(defaults_of(chart, &self.values)?);
         self.values = chart.coalesce(&self.values).map_err(|mismatch| Cause::Chart(mismatch.to_string()))?;
+        let documents = chart.values_file.iter().flat_map(|text| yaml::read_nodes(text).unwrap_or_default());
+        documents.take(1).for_each(|root| collect_lines(&root, &Path::default(), &mut self.default_lines));
         pass_secrets_down(&mut self.secrets, &Path::default(), &Subcharts::of(chart));
         Ok(self)
     }
@@ -73,7 +91,7 @@ impl Resolved {
             let around = (1..steps.len()).rev().find_map(|length| self.tree.get(&steps[..length]))?;
             around.as_map().is_none().then_some(around.origin)
         });
-        self.source(origin.unwrap_or(Origin::CHART))
+        self.source(origin.unwrap_or(Origin::CHART), path)
     }
 
     /// What the value at `path` took the place of, lowest first. The chart's default is among them after
@@ -91,7 +109,7 @@ impl Resolved {
         }
         earlier
             .into_iter()
-            .map(|(origin, value)| Overridden { source: self.source(origin), value: value.clone() })
+            .map(|(origin, value)| Overridden { source: self.source(origin, path), value: value.clone() })
             .collect()
     }
 
@@ -101,8 +119,9 @@ impl Resolved {
         self.tree.get(steps).or_else(|| self.tree.get(&steps[global?..]))
     }
 
-    pub(super) fn source(&self, origin: Origin) -> Source {
-        Source { layer: origin.label(&self.labels).to_owned(), line: (origin.line > 0).then_some(origin.line as usize) }
+    fn source(&self, origin: Origin, path: &Path) -> Source {
+        let line = if origin.is_chart() { self.default_lines.get(path).copied() } else { Some(origin.line as usize) };
+        Source { layer: origin.label(&self.labels).to_owned(), line: line.filter(|&line| line > 0) }
     }
 }
 
@@ -135,6 +154,22 @@ impl Marks {
             self.path.push(step);
             self.collect(child, outer_secrecy.max(tree.secrecy), outer_volatile || tree.volatile);
             self.path.pop();
+        }
+    }
+}
+
+fn collect_lines(node: &Node, path: &Path, lines: &mut HashMap<Path, usize>) {
+    let mut add = |path: Path, line: usize, node: &Node| {
+        collect_lines(node, &path, lines);
+        lines.insert(path, line);
+    };
+    match &node.content {
+        Content::Scalar { .. } => {}
+        Content::List(items) => {
+            items.iter().enumerate().for_each(|(index, item)| add(path.child(index), item.line, item))
+        }
+        Content::Map(entries) => {
+            entries.iter().for_each(|entry| add(path.child(entry.key.as_str()), entry.line, &entry.value))
         }
     }
 }

@@ -104,6 +104,10 @@ impl Tree {
         if let Shape::Map(map) = &mut self.shape { Some(map) } else { None }
     }
 
+    pub(super) fn child(&self, key: &str) -> Option<&Tree> {
+        self.as_map()?.get(key)
+    }
+
     pub(super) fn get(&self, steps: &[Step]) -> Option<&Tree> {
         steps.iter().try_fold(self, |tree, step| match (&tree.shape, step) {
             (Shape::Map(map), Step::Key(key)) => map.get(key),

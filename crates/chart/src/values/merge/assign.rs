@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::layers::{Merger, default_of};
+use super::layers::Merger;
 use crate::values::layer::{Assignment, Content, Key, set_error};
 use crate::values::tree::{Shape, Tree};
 use crate::values::{Cause, Error, MAX_GROWTH, Patch, Secrecy, SetError, Step};
@@ -86,7 +86,7 @@ impl Merger<'_> {
         self.path.push(name);
         let old = map.remove(name);
         let existed = old.is_some();
-        let mut new = self.assign(old, rest, default_of(defaults, name))?;
+        let mut new = self.assign(old, rest, defaults.and_then(|defaults| defaults.child(name)))?;
         self.path.pop();
         // Only an empty key leaves the map that it was set in empty.
         if !rest.steps.is_empty() && new.as_ref().and_then(Tree::as_map).is_some_and(BTreeMap::is_empty) {

@@ -21,44 +21,45 @@ impl Subcharts {
     }
 }
 
-/// Adapts `(delete)` and `(replace)` to subcharts. What they remove from the globals is removed from each subchart's
-/// own defaults for them too, which would otherwise take its place.
+/// Adapts `(delete)` and `(replace)` to subcharts. Helm always makes a subchart's key and passes globals into it, so
+/// deleting or replacing it leaves its globals alone. And what is removed from the chart's globals is removed from
+/// each subchart's defaults for them too, which would otherwise take its place.
 pub(in crate::values) fn reach_subcharts(values: &mut Tree, defaults: &Tree, subcharts: &Subcharts) {
+    let is_opaque = values.is_opaque();
     let Some(map) = values.as_map_mut() else { return };
     let global = map.get(GLOBAL).cloned();
     for (name, inner) in &subcharts.0 {
-        let Some(defaults) = defaults.as_map().and_then(|defaults| defaults.get(name)) else { continue };
+        let Some(defaults) = defaults.child(name) else { continue };
         let subchart = map.entry(name.clone()).or_insert_with(|| Tree::empty_map(Origin::CHART));
-        // Helm always makes a subchart's key, and passes globals only into a map, so neither may become null.
-        empty_if_deleted(subchart);
-        let removed = if subchart.is_opaque() { Some(&*subchart) } else { global.as_ref() };
-        let own_defaults = defaults.as_map().and_then(|defaults| defaults.get(GLOBAL));
-        let removed = removed.zip(own_defaults).and_then(|(removed, defaults)| removals(removed, defaults));
-        if let (Some(mut removed), Some(own)) = (removed, subchart.as_map_mut()) {
-            empty_if_deleted(&mut removed);
-            match own.get_mut(GLOBAL) {
-                Some(own) => overlay(own, removed),
-                None => drop(own.insert(GLOBAL.into(), removed)),
+        if subchart.effect == Effect::Delete {
+            *subchart = Tree { effect: Effect::Replace, ..Tree::empty_map(subchart.origin) };
+        } else if is_opaque {
+            subchart.effect = Effect::Replace;
+        }
+        if let Some(own) = defaults.child(GLOBAL) {
+            let removed = global.as_ref().and_then(|global| removals(global, own, false));
+            let kept = subchart.is_opaque().then(|| own.clone());
+            if let Some(map) = subchart.as_map_mut() {
+                removed.into_iter().chain(kept).for_each(|below| overlay_key(map, GLOBAL.into(), below));
             }
         }
         reach_subcharts(subchart, defaults, inner);
     }
 }
 
-fn empty_if_deleted(tree: &mut Tree) {
-    if tree.effect == Effect::Delete {
-        *tree = Tree { effect: Effect::Replace, ..Tree::empty_map(tree.origin) };
-    }
-}
-
-/// The deletions that do to `defaults` what those and the replacements inside `tree` do.
-fn removals(tree: &Tree, defaults: &Tree) -> Option<Tree> {
-    if tree.is_opaque() {
-        return Some(Tree { effect: Effect::Delete, ..Tree::null(tree.origin) });
-    }
-    let (map, defaults) = (tree.as_map()?, defaults.as_map()?);
-    let inside: BTreeMap<_, _> =
-        map.iter().filter_map(|(key, child)| Some((key.clone(), removals(child, defaults.get(key)?)?))).collect();
+/// The deletions, inside the map `defaults`, of all that the deletions and replacements in `tree` leave no room for.
+fn removals(tree: &Tree, defaults: &Tree, inside_opaque: bool) -> Option<Tree> {
+    let is_opaque = inside_opaque || tree.is_opaque();
+    let deletion = || Tree { effect: Effect::Delete, ..Tree::null(tree.origin) };
+    let removal = |(key, default): (&String, &Tree)| {
+        let removal = match tree.child(key) {
+            Some(child) if child.is_value() => removals(child, default, is_opaque),
+            Some(child) => (is_opaque || child.is_opaque()).then(deletion),
+            None => is_opaque.then(deletion),
+        };
+        Some((key.clone(), removal?))
+    };
+    let inside: BTreeMap<_, _> = defaults.as_map()?.iter().filter_map(removal).collect();
     (!inside.is_empty()).then(|| Tree::new(Shape::Map(inside), tree.origin))
 }
 
@@ -70,12 +71,14 @@ pub(in crate::values) fn overlay(tree: &mut Tree, default: Tree) {
     } else if tree.is_null() {
         tree.effect = Effect::Delete;
     } else if let (false, Shape::Map(map), Shape::Map(defaults)) = (tree.is_opaque(), &mut tree.shape, default.shape) {
-        for (key, default) in defaults {
-            match map.get_mut(&key) {
-                Some(child) => overlay(child, default),
-                None => drop(map.insert(key, default)),
-            }
-        }
+        defaults.into_iter().for_each(|(key, default)| overlay_key(map, key, default));
+    }
+}
+
+fn overlay_key(map: &mut BTreeMap<String, Tree>, key: String, default: Tree) {
+    match map.get_mut(&key) {
+        Some(child) => overlay(child, default),
+        None => drop(map.insert(key, default)),
     }
 }
 

@@ -60,7 +60,7 @@ impl<'a> Merger<'a> {
     ) -> Result<(), Error> {
         self.saw_directive |= key.has_prefix() || key.name == Key::TEMPLATES;
         self.path.push(key.name.as_str());
-        let (old, default) = (map.remove(&key.name), default_of(defaults, &key.name));
+        let (old, default) = (map.remove(&key.name), defaults.and_then(|defaults| defaults.child(&key.name)));
         let origin = self.origin(patch.line);
         let mut new = match key.action {
             Action::Merge if key.raw && patch.is_null() => {
@@ -166,8 +166,4 @@ impl<'a> Merger<'a> {
         items.splice(at..at, added);
         Ok(Tree { origin: self.origin(patch.line), secrecy: Secrecy::Plain, ..list })
     }
-}
-
-pub(super) fn default_of<'a>(defaults: Option<&'a Tree>, key: &str) -> Option<&'a Tree> {
-    defaults?.as_map()?.get(key)
 }

@@ -71,7 +71,7 @@ impl Expander<'_> {
     }
 
     fn directive(&self, path: &Path) -> Option<&Tree> {
-        self.root.get(path.steps())?.as_map()?.get(Key::TEMPLATES)
+        self.root.get(path.steps())?.child(Key::TEMPLATES)
     }
 
     /// A copy of the map at `template`, with all that it inherits itself.
@@ -119,7 +119,7 @@ fn find_heirs(tree: &Tree, path: &mut Path, heirs: &mut Vec<Path>) {
         find_heirs(child, path, heirs);
         path.pop();
     }
-    if tree.as_map().is_some_and(|map| map.contains_key(Key::TEMPLATES)) {
+    if tree.child(Key::TEMPLATES).is_some() {
         heirs.push(path.clone());
     }
 }

@@ -52,6 +52,10 @@ pub(super) enum Tag {
 impl Tag {
     fn of(tag: Option<&[u8]>, style: Style) -> Self {
         let Some(tag) = tag else { return if style == Style::Plain { Self::Implicit } else { Self::Text } };
+        // A lone `!` makes text of everything but the merge key, just as `!!merge` does.
+        if tag == b"!" {
+            return Self::Merge;
+        }
         match tag.strip_prefix(b"tag:yaml.org,2002:").unwrap_or_default() {
             b"null" => Self::Null,
             b"bool" => Self::Bool,

@@ -37,6 +37,21 @@ fn replace_and_delete_become_nulls_for_the_defaults_alone() {
 }
 
 #[test]
+fn a_subchart_that_is_replaced_keeps_its_globals() {
+    let chart = TestChart::new(&[
+        ("values.yaml", "global: {a: {b: 1}}"),
+        ("charts/sub/Chart.yaml", "apiVersion: v2\nname: sub\nversion: 1.0.0"),
+        ("charts/sub/values.yaml", "{c: 1, global: {d: 1}}"),
+    ])
+    .load();
+    assert_eq!(
+        outcome(run_layers(yaml_layers(&["(replace)sub: {e: 1}"]), Some(&chart))),
+        json_of("sub: {c: null, e: 1}")
+    );
+    assert_eq!(outcome(run_layers(yaml_layers(&["(delete)sub:"]), Some(&chart))), json_of("sub: {c: null}"));
+}
+
+#[test]
 fn other_keys_in_brackets_are_ordinary() {
     let layer = "{(other)a: 1, (append): 2, '(Append)b': 3, 'c(delete)': 4}";
     assert_eq!(merged(&[layer]), json_of(layer));

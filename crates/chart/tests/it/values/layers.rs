@@ -45,12 +45,17 @@ fn each_leaf_knows_its_layer_its_line_and_what_it_overrode() {
     let resolved = run_layers(layers, Some(&chart)).unwrap().with_defaults(&chart).unwrap();
     let leaves = Path::leaves(&resolved.values);
     let sources: Vec<_> = leaves.iter().map(|leaf| format!("{leaf} {}", resolved.source_of(leaf))).collect();
-    let expected =
-        ["a.b values[1], line 3", "a.c values[0], line 3", "a.d chart", "l[0].x set[0]", "l[0].z values[0], line 6"];
+    let expected = [
+        "a.b values[1], line 3",
+        "a.c values[0], line 3",
+        "a.d chart, line 1",
+        "l[0].x set[0]",
+        "l[0].z values[0], line 6",
+    ];
     assert_eq!(sources, expected);
     let overridden = resolved.overridden_at(&path("a.b")).into_iter();
     let overridden: Vec<_> = overridden.map(|old| format!("{} {}", old.value, old.source)).collect();
-    assert_eq!(overridden, ["0.0 chart", "1.0 values[0], line 2"]);
+    assert_eq!(overridden, ["0.0 chart, line 1", "1.0 values[0], line 2"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod layers;
 mod properties;
 mod secrets;
 mod set;
+mod typos;
 
 use chart::model::Chart;
 use chart::render::{Options, ReleaseInfo};

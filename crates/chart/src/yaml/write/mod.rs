@@ -193,7 +193,7 @@ impl Writer {
     }
 
     fn styled(&mut self, text: &str, fold: bool) {
-        let layout = Layout { indent: self.indent + 2, fold, swallow_leading_break: self.dialect == Dialect::Pretty };
+        let layout = Layout { indent: self.indent + 2, fold };
         self.output.string(text, style::choose(text, self.dialect), layout);
     }
 

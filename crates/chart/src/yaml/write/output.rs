@@ -20,8 +20,6 @@ pub(super) struct Layout {
     /// The indentation of each line after the first.
     pub(super) indent: usize,
     pub(super) fold: bool,
-    /// yaml.v3 loses the first line break of a block that begins with one.
-    pub(super) swallow_leading_break: bool,
 }
 
 impl Output {
@@ -97,9 +95,7 @@ impl Output {
             Some(rest) if rest.is_empty() || rest.ends_with(is_break) => "+",
             Some(_) => "",
         });
-        if !(layout.swallow_leading_break && text.starts_with(is_break)) {
-            self.line_break('\n');
-        }
+        self.line_break('\n');
         self.lines(text, Layout { fold: false, ..layout });
     }
 

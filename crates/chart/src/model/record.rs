@@ -36,7 +36,7 @@ impl Chart {
         record["metadata"]["name"] == self.metadata.name
             && record["metadata"]["version"] == self.metadata.version
             && decode(&record["templates"]) == Some(ours.collect())
-            && defaults().is_ok_and(|ours| same_defaults(&ours, &record["values"]))
+            && defaults().is_ok_and(|ours| under(ours, values) == under(record["values"].clone(), values))
     }
 }
 
@@ -56,8 +56,14 @@ fn decode<'a>(files: &'a Value) -> Option<BTreeMap<&'a str, Vec<u8>>> {
     files.as_array().into_iter().flatten().map(entry).collect()
 }
 
-/// A record spells the float 1.0 as `1`, and no defaults as null.
-fn same_defaults(ours: &Value, recorded: &Value) -> bool {
-    let recorded = if recorded.is_null() { "{}".to_owned() } else { crate::json::to_string(recorded) };
-    crate::json::to_string(ours) == recorded
+/// The defaults under `values`, as text: a record spells the float 1.0 as `1`, and `helm upgrade --reuse-values`
+/// records the user's values among the defaults.
+fn under(mut defaults: Value, values: &Value) -> String {
+    if defaults.is_null() {
+        defaults = Value::Object(Default::default());
+    }
+    if values.is_object() {
+        crate::values::merge(&mut defaults, values.clone());
+    }
+    crate::json::to_string(&defaults)
 }

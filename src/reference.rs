@@ -1,6 +1,6 @@
 //! Writes the reference pages of `docs/` from the schemas, and fails when they are stale.
 //!
-//! `UPDATE_DOCS=1 cargo test reference` rewrites them. A page's example is the file of the same
+//! `UPDATE_REFERENCE=1 cargo test reference` rewrites them. A page's example is the file of the same
 //! name under `docs/snippets/`.
 
 use std::collections::{BTreeMap, HashMap};
@@ -121,13 +121,13 @@ fn parameters(function: &FunctionSchema) -> String {
 fn the_reference_pages_are_current() {
     for (path, page) in pages() {
         let file = docs().join(&path);
-        if std::env::var_os("UPDATE_DOCS").is_some() {
+        if std::env::var_os("UPDATE_REFERENCE").is_some() {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(&file, &page).unwrap();
         }
         assert!(
             fs::read_to_string(&file).is_ok_and(|text| text == page),
-            "docs/{path} is stale: run UPDATE_DOCS=1 cargo test reference"
+            "docs/{path} is stale: run UPDATE_REFERENCE=1 cargo test reference"
         );
     }
 }

@@ -2,7 +2,14 @@
 
 mod company_defaults;
 mod harness;
+mod main_job;
 mod object_drift;
+mod plans;
+mod plugin;
+mod references;
 mod reliability;
+mod secrets;
+mod support;
+mod takeover;
 mod waiting;
 mod workload;

@@ -4,12 +4,10 @@ use std::cell::Cell;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use gotemplate::format::NO_VALUE;
 use gotemplate::{Error, Executor, Functions, Map, Result, Str, Value};
 
 use super::{Influences, Options};
-
-/// What Go prints for a missing value, and Helm then removes.
-const NO_VALUE: &str = "<no value>";
 
 /// The functions of a chart's templates.
 pub(super) static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
@@ -49,6 +47,7 @@ pub(crate) fn register_functions(functions: &mut Functions) {
         .add("lookup", lookup);
 }
 
+/// Helm removes what Go prints for a missing value.
 pub(super) fn drop_no_value(text: Vec<u8>) -> Vec<u8> {
     if text.contains_str(NO_VALUE) { text.replace(NO_VALUE, "") } else { text }
 }

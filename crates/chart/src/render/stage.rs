@@ -24,12 +24,15 @@ pub(crate) struct Stage {
     /// What the top chart's templates see as `.`.
     pub(crate) scope: Map,
     pub(crate) trace: Rc<Trace>,
-    pub(super) entropy: Rc<Entropy>,
+    entropy: Rc<Entropy>,
+    release: Map,
+    /// The scopes of all the charts.
+    scopes: Vec<Map>,
     /// The templates that give output, in the order in which they run.
-    pub(super) jobs: Vec<Job>,
+    jobs: Vec<Job>,
 }
 
-pub(super) struct Job {
+struct Job {
     path: String,
     /// The `templates` folder of its chart.
     base_path: Rc<str>,
@@ -71,7 +74,8 @@ impl Stage {
         let trace = Rc::new(Trace::default());
         let mut builder = Builder {
             selection,
-            release: objects::release(&options.release),
+            release: objects::watch_revision(objects::release(&options.release), &trace),
+            scopes: Vec::new(),
             capabilities: objects::capabilities(&options.capabilities, &trace),
             templates: BTreeMap::new(),
         };
@@ -90,27 +94,38 @@ impl Stage {
             .with_state(trace.clone())
             .with_state(Rc::new(options.clone()));
         let jobs = templates.into_iter().map(|(job, _)| job).filter(|job| !is_partial(&job.path)).collect();
-        Ok(Self { executor, scope, trace, entropy, jobs })
+        Ok(Self { executor, scope, trace, entropy, release: builder.release, scopes: builder.scopes, jobs })
     }
 
     /// Runs each template, and gives the outputs by path.
-    pub(super) fn run(self) -> Result<BTreeMap<String, Output>, RenderError> {
+    pub(super) fn run(mut self) -> Result<BTreeMap<String, Output>, RenderError> {
         let mut outputs = BTreeMap::new();
-        for Job { path, base_path, scope } in self.jobs {
+        for Job { path, base_path, scope } in std::mem::take(&mut self.jobs) {
             scope.insert("Template", objects::template(&path, &base_path));
             let text = self.executor.execute(&path, scope.with_type(&VALUES).into());
             let volatile = self.entropy.take_usage() != Usage::default();
             let influences = Influences { volatile, ..self.trace.take() };
             let text = text.map_err(|cause| RenderError::new(Fault::Template(cause), influences))?;
             outputs.insert(path, Output { text: calls::drop_no_value(text), influences });
+            if influences.revision {
+                self.watch_revision_again();
+            }
         }
         Ok(outputs)
+    }
+
+    fn watch_revision_again(&mut self) {
+        let read = self.release.clone();
+        self.release = objects::watch_revision(read.shallow_copy(), &self.trace);
+        let holds_it = |scope: &&Map| matches!(scope.get("Release"), Some(Value::Map(held)) if held.is_same(&read));
+        self.scopes.iter().filter(holds_it).for_each(|scope| scope.insert("Release", self.release.clone()));
     }
 }
 
 struct Builder<'a> {
     selection: &'a Selection<'a>,
-    release: Value,
+    release: Map,
+    scopes: Vec<Map>,
     capabilities: Value,
     templates: BTreeMap<String, (Job, &'a TemplateFile)>,
 }
@@ -130,10 +145,11 @@ impl Builder<'_> {
             ("Capabilities", self.capabilities.clone()),
             ("Chart", objects::chart(selection, id)),
             ("Files", objects::files(&chart.files)),
-            ("Release", self.release.clone()),
+            ("Release", self.release.clone().into()),
             ("Subcharts", subcharts.into()),
             ("Values", values.with_type(&VALUES).into()),
         ]);
+        self.scopes.push(scope.clone());
 
         let chart_path = selection.path(id);
         let base_path: Rc<str> = format!("{chart_path}/templates").into();

@@ -38,7 +38,10 @@ fn file(name: impl Into<String>, data: impl AsRef<[u8]>) -> File {
 fn an_archive_cannot_reach_outside_its_folder() {
     for path in ["a/../x", "a/b/../../x", "../x", "/etc/x", "a//x", "a/c:/x", "a\\..\\x", "Chart.yaml"] {
         let message = refusal(&pack(&[("a/Chart.yaml", DESCRIPTION), (path, b"")]));
-        assert!(message.starts_with(path) && (message.contains("outside") || message.contains("absolute")), "{message}");
+        assert!(
+            message.starts_with(path) && (message.contains("outside") || message.contains("absolute")),
+            "{message}"
+        );
     }
 }
 
@@ -66,7 +69,8 @@ fn sizes_are_limited_across_nested_archives() {
 
     let inner = pack(&[("a/Chart.yaml", DESCRIPTION), ("a/big", &largest)]);
     let names: Vec<String> = (0..21).map(|number| format!("a/charts/{number}.tgz")).collect();
-    let files: Vec<_> = names.iter().map(|name| (name.as_str(), &inner[..])).chain([("a/Chart.yaml", DESCRIPTION)]).collect();
+    let files: Vec<_> =
+        names.iter().map(|name| (name.as_str(), &inner[..])).chain([("a/Chart.yaml", DESCRIPTION)]).collect();
     assert_eq!(refusal(&pack(&files)), "unpacked, the chart is larger than the limit of 100 MiB");
 }
 
@@ -101,15 +105,19 @@ fn the_number_of_files_is_limited() {
 #[test]
 fn subcharts_are_limited_in_depth_and_in_number() {
     let nested = |depth: usize, description: &str| {
-        Chart::from_files((0..=depth).map(|level| file("charts/a/".repeat(level) + "Chart.yaml", description)).collect())
+        Chart::from_files(
+            (0..=depth).map(|level| file("charts/a/".repeat(level) + "Chart.yaml", description)).collect(),
+        )
     };
     let plain = "{name: a, version: 1.0.0}";
     assert!(nested(MAX_SUBCHART_DEPTH, plain).is_ok());
     let too_deep = nested(MAX_SUBCHART_DEPTH + 1, plain).unwrap_err();
     assert_eq!(too_deep.to_string(), "subcharts nest deeper than the limit of 32");
 
-    let aliases: Vec<_> = (0..50).map(|number| json!({"name": "a", "version": "*", "alias": format!("a{number}")})).collect();
-    let multiplying = nested(10, &json!({"name": "a", "version": "1.0.0", "dependencies": aliases}).to_string()).unwrap();
+    let aliases: Vec<_> =
+        (0..50).map(|number| json!({"name": "a", "version": "*", "alias": format!("a{number}")})).collect();
+    let multiplying =
+        nested(10, &json!({"name": "a", "version": "1.0.0", "dependencies": aliases}).to_string()).unwrap();
     assert_eq!(listing(&multiplying, "").unwrap_err(), "the chart uses more than the limit of 2000 subcharts");
     assert!(multiplying.all_defaults().is_object());
 }
@@ -132,7 +140,10 @@ fn folders_are_limited_in_depth() {
 
 fn family() -> TestChart {
     TestChart::new(&[
-        ("Chart.yaml", "# note\nversion: 1.0.0\nname: top\napiVersion: v2\ndependencies: [{name: sub, version: '*', alias: db, condition: db.use}]\n"),
+        (
+            "Chart.yaml",
+            "# note\nversion: 1.0.0\nname: top\napiVersion: v2\ndependencies: [{name: sub, version: '*', alias: db, condition: db.use}]\n",
+        ),
         ("Chart.lock", "dependencies: [{name: sub, version: 1.0.0}]\ngenerated: '2024-01-02T03:04:05.50+00:00'\n"),
         (".helmignore", "*.bak\n"),
         ("values.yaml", "size: 1.0\n"),
@@ -159,7 +170,9 @@ fn the_digest_follows_content_and_not_packing() {
     assert_eq!(chart.load().digest(), digest);
 
     let mut seen = vec![digest];
-    for path in ["values.yaml", "values.schema.json", "templates/a.yaml", "files/b.txt", "files/new", "charts/sub/values.yaml"] {
+    for path in
+        ["values.yaml", "values.schema.json", "templates/a.yaml", "files/b.txt", "files/new", "charts/sub/values.yaml"]
+    {
         chart.write(path, "{\"edited\": true}");
         let digest = chart.load().digest().to_owned();
         assert!(!seen.contains(&digest), "{path}");

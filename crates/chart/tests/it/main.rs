@@ -1,5 +1,8 @@
 //! Tests of the crate from outside, many of them against the real `helm`.
 
+mod loading;
 mod oracle;
+mod rendering;
+mod renders;
 mod values;
 mod yaml;

@@ -35,6 +35,10 @@ impl TestChart {
         path
     }
 
+    pub(crate) fn path(&self) -> &std::path::Path {
+        self.0.path()
+    }
+
     pub(crate) fn load(&self) -> Chart {
         Chart::load(self.0.path()).unwrap()
     }

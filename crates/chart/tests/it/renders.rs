@@ -97,7 +97,10 @@ fn a_schema_may_refer_to_one_that_is_fetched() {
     chart.set_schema_fetcher(Arc::new(Cluster));
     let error = render(&chart, &values, &offline()).unwrap_err();
     let message = error.explain(&|path| Some(format!("the layer of {path}")), &str::to_owned);
-    assert!(message.ends_with("port (set by the layer of port): is a string, which is not of type \"integer\""), "{message}");
+    assert!(
+        message.ends_with("port (set by the layer of port): is a string, which is not of type \"integer\""),
+        "{message}"
+    );
 }
 
 #[test]
@@ -136,13 +139,22 @@ fn lint_fails_the_charts_that_helm_lint_fails() {
         (description("maintainers: [{name: A, url: nowhere}]"), Some("url of A")),
         (description("sources: [example.test]"), Some("is not a URL")),
         (file("Chart.yaml", "{name: a, version: 1.0.0}"), Some("apiVersion must be v1 or v2")),
-        (file("Chart.yaml", "{apiVersion: v1, name: a, version: 1.0.0, type: application}"), Some("needs apiVersion v2")),
+        (
+            file("Chart.yaml", "{apiVersion: v1, name: a, version: 1.0.0, type: application}"),
+            Some("needs apiVersion v2"),
+        ),
         (file(SUBCHART.0, SUBCHART.1), Some("not among the dependencies")),
         (file("templates/a.json", "{}"), Some("must end in")),
         (file("templates/a.yaml", "a: {{ .Release.Time }}"), Some(".Release.Time")),
         (file("templates/a.yaml", "kind: Deployment"), Some("needs matchLabels")),
         (file("templates/a.yaml", "a: ["), Some("invalid YAML")),
-        (file("templates/a.yaml", "{kind: List, items: [{metadata: {annotations: {helm.sh/resource-policy: keep}}}]}"), Some("List")),
+        (
+            file(
+                "templates/a.yaml",
+                "{kind: List, items: [{metadata: {annotations: {helm.sh/resource-policy: keep}}}]}",
+            ),
+            Some("List"),
+        ),
         (file("values.schema.json", r#"{"required": ["a"]}"#), Some("a: is required")),
     ];
     for ((path, text), expected) in cases {

@@ -10,7 +10,7 @@ use gotemplate::{Error, Functions, Int, List, Result, Str, Type, limits};
 
 use super::AddAll;
 use super::lists::bounded;
-use pattern::Pattern;
+pub(crate) use pattern::Pattern;
 
 pub(super) fn register(functions: &mut Functions) {
     functions

@@ -15,7 +15,7 @@ use crate::functions::output::Output;
 /// Charts use a few dozen patterns. One that builds thousands only empties the cache now and then.
 const CACHED_PATTERNS: usize = 1024;
 
-pub(super) struct Pattern {
+pub(crate) struct Pattern {
     regex: Regex,
     names: Vec<String>,
 }
@@ -53,7 +53,12 @@ enum Piece<'a> {
 }
 
 impl Pattern {
-    pub(super) fn compile(source: &[u8]) -> Result<Arc<Self>, Error> {
+    /// The same pattern in the `regex` crate's syntax. This is much cheaper than compiling it.
+    pub(crate) fn translate(source: &[u8]) -> Result<String, Error> {
+        syntax::translate(source).map(|translation| translation.pattern)
+    }
+
+    pub(crate) fn compile(source: &[u8]) -> Result<Arc<Self>, Error> {
         type Cache = HashMap<Box<[u8]>, Arc<Pattern>>;
         static CACHE: LazyLock<RwLock<Cache>> = LazyLock::new(RwLock::default);
         if let Some(pattern) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(source) {
@@ -70,7 +75,7 @@ impl Pattern {
         Ok(pattern)
     }
 
-    pub(super) fn is_match(&self, text: &[u8]) -> bool {
+    pub(crate) fn is_match(&self, text: &[u8]) -> bool {
         self.regex.is_match(&lossy(text))
     }
 

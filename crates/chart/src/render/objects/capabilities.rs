@@ -80,10 +80,10 @@ impl Object for KubeVersionObject {
     }
 
     fn method(&self, name: &str) -> Option<Function> {
-        matches!(name, "GitVersion" | "String").then(|| Function::new(|this: Rc<Self>| this.0.version.clone()))
+        (name == "GitVersion").then(|| Function::new(|this: Rc<Self>| this.0.version.clone()))
     }
 
-    fn string(&self) -> Option<Str> {
+    fn printed(&self) -> Option<Str> {
         Some(self.0.version.as_str().into())
     }
 }

@@ -1,18 +1,42 @@
 //! `.Files`: the files of a chart that are neither templates nor its own description.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use bstr::ByteSlice;
-use gotemplate::{Element, Error, Function, List, Map, Result, Str, Type, Value};
+use gotemplate::{Element, Error, Function, LazyMap, List, Map, Result, Str, Type, Value};
 
 use crate::model::{File, Glob};
 use crate::yaml;
 
 static FILES: Type = Type { name: "engine.files", element: Element::Bytes, methods: Some(method) };
 
+/// Most files are never read, and some are large, so each is copied only on demand.
+struct Unread(BTreeMap<Str, Arc<[u8]>>);
+
 pub(in crate::render) fn files(files: &[File]) -> Value {
-    let entries = files.iter().map(|file| (file.name.as_str(), Value::Bytes(Str::from(&file.data[..]))));
-    entries.collect::<Map>().with_type(&FILES).into()
+    let entries = files.iter().map(|file| (file.name.as_str().into(), file.data.clone()));
+    Map::lazy(Unread(entries.collect())).with_type(&FILES).into()
+}
+
+impl LazyMap for Unread {
+    fn keys(&self) -> Vec<Str> {
+        self.0.keys().cloned().collect()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn contains_key(&self, key: &[u8]) -> bool {
+        self.0.contains_key(key)
+    }
+
+    fn get(&self, key: &[u8]) -> Option<Value> {
+        self.0.get(key).map(|data| Value::Bytes(Str::from(&data[..])))
+    }
 }
 
 fn method(name: &str) -> Option<Function> {

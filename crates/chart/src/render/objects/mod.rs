@@ -3,42 +3,17 @@
 mod capabilities;
 mod chart;
 mod files;
+mod release;
 mod structure;
 mod values;
 
-use gotemplate::{Element, Executor, Function, Int, Map, Result, Type, Value};
+use gotemplate::{Map, Value};
 
 pub(super) use capabilities::capabilities;
 pub(super) use chart::chart;
 pub(super) use files::files;
+pub(super) use release::{release, watch_revision};
 pub(crate) use values::VALUES;
-
-use super::{ReleaseInfo, Trace};
-
-/// A plain map, except that reading `Revision` is noted.
-static RELEASE: Type = Type {
-    name: Type::MAP.name,
-    element: Element::Any,
-    methods: Some(|name| (name == "Revision").then(|| Function::new(revision))),
-};
-
-/// `.Release`
-pub(super) fn release(release: &ReleaseInfo) -> Value {
-    let entries = [
-        ("IsInstall", Value::from(!release.is_upgrade)),
-        ("IsUpgrade", release.is_upgrade.into()),
-        ("Name", release.name.as_str().into()),
-        ("Namespace", release.namespace.as_str().into()),
-        ("Revision", Int(release.revision.into()).into()),
-        ("Service", "Helm".into()),
-    ];
-    Map::from_iter(entries).with_type(&RELEASE).into()
-}
-
-fn revision(executor: &Executor, release: Map) -> Result<Value> {
-    executor.state::<Trace>()?.note(|read| read.revision = true);
-    Ok(release.get("Revision").unwrap_or_default())
-}
 
 /// `.Template`
 pub(super) fn template(path: &str, base_path: &str) -> Value {

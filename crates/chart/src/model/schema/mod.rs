@@ -1,13 +1,17 @@
 //! `values.schema.json`: compiled once, and checked without ever quoting a value.
 
+mod faults;
+mod patterns;
+
 use std::error::Error;
 use std::sync::{Arc, OnceLock};
 
-use jsonschema::error::ValidationErrorKind;
-use jsonschema::{Draft, PatternOptions, Retrieve, Uri, ValidationError, Validator};
+use jsonschema::{Draft, PatternOptions, PatternSyntax, Retrieve, Uri, Validator};
 use serde_json::Value;
 
-use super::fields::describe;
+pub(crate) use faults::child;
+use faults::faults;
+use patterns::{GoPattern, translate_property_patterns};
 
 /// Downloads a schema that a chart's schema refers to. It is called on the render's own thread and may block.
 pub trait SchemaFetcher: Send + Sync {
@@ -61,10 +65,11 @@ impl Schema {
 }
 
 fn compile(source: &[u8], fetcher: Option<&Arc<dyn SchemaFetcher>>) -> Result<Validator, String> {
-    let mut schema: Value = serde_json::from_slice(source).map_err(|cause| format!("it is not JSON: {cause}"))?;
+    let mut schema = parse(source).map_err(|cause| format!("it is not JSON: {cause}"))?;
     let mut options = jsonschema::options()
         .with_base_uri("file:///values.schema.json")
-        .with_pattern_options(PatternOptions::regex())
+        .with_pattern_options(PatternOptions::regex().syntax(PatternSyntax::Engine))
+        .with_keyword("pattern", |_, source, _| Ok(Box::new(GoPattern::new(source)?)))
         .with_retriever(Retriever(fetcher.cloned()))
         .without_content_media_type_support("application/json")
         .without_content_encoding_support("base64");
@@ -76,6 +81,12 @@ fn compile(source: &[u8], fetcher: Option<&Arc<dyn SchemaFetcher>>) -> Result<Va
         "" => error.masked_with("the schema").to_string(),
         place => format!("at {place}: {}", error.masked_with("the keyword")),
     })
+}
+
+fn parse(source: &[u8]) -> serde_json::Result<Value> {
+    let mut schema = serde_json::from_slice(source)?;
+    translate_property_patterns(&mut schema);
+    Ok(schema)
 }
 
 /// The draft that Helm takes the schema for; `None` for a meta-schema that must be fetched.
@@ -97,57 +108,9 @@ struct Retriever(Option<Arc<dyn SchemaFetcher>>);
 impl Retrieve for Retriever {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
         match (&self.0, uri.scheme().as_str()) {
-            (Some(fetcher), "http" | "https") => Ok(serde_json::from_slice(&fetcher.fetch(uri.as_str())?)?),
+            (Some(fetcher), "http" | "https") => Ok(parse(&fetcher.fetch(uri.as_str())?)?),
             (None, "http" | "https") => Err("nothing is downloaded here".into()),
             _ => Err("a schema can refer only to its own parts and to http or https URLs".into()),
         }
     }
-}
-
-/// The paths and causes of one error. A key that is missing or not allowed is reported under its own path.
-fn faults(error: &ValidationError, values: &Value, prefix: &str) -> Vec<(String, String)> {
-    let path = set_path(prefix, values, error.instance_path().as_str());
-    match error.kind() {
-        ValidationErrorKind::Required { property: Value::String(key) } => {
-            vec![(child(&path, key), "is required, but is not set".into())]
-        }
-        ValidationErrorKind::AdditionalProperties { unexpected }
-        | ValidationErrorKind::UnevaluatedProperties { unexpected } => {
-            unexpected.iter().map(|key| (child(&path, key), "is not a key that the chart allows".into())).collect()
-        }
-        ValidationErrorKind::AnyOf { context } | ValidationErrorKind::OneOfNotValid { context } => {
-            let reasons = context.iter().flatten().flat_map(|error| faults(error, values, prefix));
-            let reasons = reasons.map(|(at, cause)| if at == path { cause } else { format!("{at} {cause}") });
-            let cause = format!("fits none of the allowed forms: {}", reasons.collect::<Vec<_>>().join("; "));
-            vec![(path, cause)]
-        }
-        ValidationErrorKind::Enum { options } => vec![(path, format!("is not one of {options}"))],
-        ValidationErrorKind::UnevaluatedItems { .. } => vec![(path, "has more items than are allowed".into())],
-        ValidationErrorKind::Type { .. } => {
-            vec![(path, error.masked_with(format!("is {}, which", describe(error.instance()))).to_string())]
-        }
-        _ => vec![(path, error.masked_with("").to_string().trim().to_owned())],
-    }
-}
-
-/// A JSON pointer into `values`, as `set` would write it after `prefix`.
-fn set_path(prefix: &str, mut values: &Value, pointer: &str) -> String {
-    let mut path = prefix.to_owned();
-    for step in pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")) {
-        (path, values) = match step.parse::<usize>() {
-            Ok(index) if values.is_array() => (format!("{path}[{index}]"), &values[index]),
-            _ => (child(&path, &step), &values[&step]),
-        };
-    }
-    path
-}
-
-/// The path of a map's key, as `set` would write it.
-pub(crate) fn child(path: &str, key: &str) -> String {
-    let mut child = if path.is_empty() { String::new() } else { format!("{path}.") };
-    for letter in key.chars() {
-        child.extend(matches!(letter, '.' | '[' | ',' | '=' | '\\').then_some('\\'));
-        child.push(letter);
-    }
-    child
 }

@@ -3,11 +3,13 @@
 
 mod arguments;
 mod cli;
+mod functions;
 mod plugin;
 mod provider;
 #[cfg(test)]
 mod reference;
 mod release;
+mod values;
 
 use std::process::ExitCode;
 

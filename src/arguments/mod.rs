@@ -16,7 +16,7 @@ pub(crate) use failure::warn_all;
 pub(crate) use known::{
     Gap, Known, UntilKnown, count, default_to, is_on, known, known_items, known_or, parse_each, promised, seconds,
 };
-pub(crate) use names::{check_namespace, check_release_name};
+pub(crate) use names::{check_namespace, check_release_name, default_namespace};
 pub(crate) use set::Setting;
 pub(crate) use shaped::{Operation, postrender, postrender_schema, timeout, timeouts_schema};
 pub(crate) use values::{ValuesArguments, WriteOnlyArguments};

@@ -9,6 +9,11 @@ use crate::plugin::Problem;
 const LONGEST_RELEASE_NAME: usize = 53;
 const LONGEST_NAMESPACE: usize = 63;
 
+/// The namespace of a release that names none.
+pub(crate) fn default_namespace() -> String {
+    std::env::var("HELM_NAMESPACE").ok().filter(|namespace| !namespace.is_empty()).unwrap_or_else(|| "default".into())
+}
+
 pub(crate) fn check_release_name(argument: &'static str, name: &Value<String>) -> Known<()> {
     match known(name)? {
         Some(name) if name.len() > LONGEST_RELEASE_NAME || !name.split('.').all(is_dns_label) => {

@@ -1,7 +1,7 @@
 //! The arguments that hold values, and the order of their layers.
 
 use chart::values::{Body, Inputs, Interpret, Layer, Secrecy};
-use engine::prepare::{Error, Reference};
+use engine::prepare::{Error, Reference, ReferenceKind};
 use serde::{Deserialize, Serialize};
 use tf_provider::Diagnostics;
 use tf_provider::schema::NestedBlock;
@@ -91,6 +91,20 @@ impl ValuesArguments {
             .into_iter()
             .map(|block| block.and_then(|(index, block)| block.reference(index)))
             .collect()
+    }
+
+    /// The references of a data source, which keeps all that it reads in state and so reads no Secret.
+    pub(crate) fn plain_references(&self) -> Known<Vec<Reference>> {
+        let references = self.references()?;
+        let Some(secret) = references.iter().find(|reference| reference.kind == ReferenceKind::Secret) else {
+            return Ok(references);
+        };
+        let detail = format!(
+            "{} names a Secret, whose content a data source would keep in state. Use a ConfigMap here, or read the \
+             Secret in `helm_release`.",
+            secret.label
+        );
+        Err(Problem::invalid("values_from", detail).into())
     }
 
     /// Whether `environment.only` lets the release exist.

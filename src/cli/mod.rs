@@ -2,6 +2,7 @@
 
 mod install;
 mod revert_state;
+mod value_flags;
 
 use clap::Parser;
 

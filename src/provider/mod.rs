@@ -11,12 +11,18 @@ use tf_provider::schema::Schema;
 use tf_provider::value::Value;
 use tokio_util::sync::CancellationToken;
 
+use crate::functions::{EnvRefs, MergeValues};
 use crate::plugin::{Catalog, Configurable, Problem, Tree};
 use crate::release::Release;
+use crate::values::Values;
 
 pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
     let provider = Provider { stop, session: Arc::default() };
-    Catalog::new(provider.clone()).resource("helm_release", Release(provider))
+    Catalog::new(provider.clone())
+        .resource("helm_release", Release(provider.clone()))
+        .data_source("helm_values", Values(provider))
+        .function("env_refs", EnvRefs)
+        .function("merge_values", MergeValues)
 }
 
 /// What resources and data sources share. Clones are the same provider.

@@ -92,8 +92,7 @@ impl Arguments {
     /// Arguments that hashicorp/helm lacks stay null, so that a state taken over plans as unchanged.
     pub(super) fn for_state(&self) -> Self {
         let mut stored = Self { write_only: WriteOnlyArguments::default(), ..self.clone() };
-        let namespace = std::env::var("HELM_NAMESPACE").ok().filter(|namespace| !namespace.is_empty());
-        default_to(&mut stored.namespace, namespace.unwrap_or_else(|| "default".into()));
+        default_to(&mut stored.namespace, crate::arguments::default_namespace());
         default_to(&mut stored.timeout, DEFAULT_TIMEOUT_SECONDS.into());
         default_to(&mut stored.max_history, 0.into());
         default_to(&mut stored.wait, true);

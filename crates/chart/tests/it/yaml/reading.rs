@@ -8,7 +8,7 @@ use crate::oracle::{answers, asking, assert_agree, rng};
 const GRAMMAR: &[&str] = &[
     "a", "b", "1", " ", " ", "\n", "\n  ", "\n  ", "\r\n", "\t", ": ", "k: ", ":", "- ", "? ", "?", "[", "]", "{", "}",
     ",", "'", "\"", "\\", "\\'", "\\/", " #", "|", ">", "|-\n    ", ">+\n    ", "&x ", "*x", "<<: ", "!!str ",
-    "!!int ", "!t ", "! ", "\n---\n", "\n...\n", "[a:]", "{a:, b}", "\u{feff}", "%",
+    "!!int ", "!t ", "! ", "\n---\n", "\n...\n", "[a:]", "{a:, b}", "%",
 ];
 
 /// Compares the JSON of each text, or that both refuse it.
@@ -44,6 +44,7 @@ fn tags_merges_and_files_as_people_save_them_are_read_as_helm_does() {
         "\u{feff}a: 1\r\nb: |\r\n  x\r\n  y",
         "a: [1,\n2]\nb: {c: 1}\nb: {d: 2}",
         "base: &b {x: 1, y: 1}\nmore: &m {x: 2, z: 2}\na: {y: 0, <<: [*b, *m], z: 3}",
+        "a: 1\n\u{feff}b: a mark left by joining two files",
         "a: {<<: 1}",
         "a: {'<<': 1}",
         "a: &a [*a]",

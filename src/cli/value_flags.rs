@@ -1,0 +1,105 @@
+//! The flags that give values, with the meaning and the order that they have in Helm.
+
+use anyhow::{Context, Result, anyhow};
+use chart::values::{Body, Environment, EnvironmentFile, Inputs, Interpret, Layer, SetKind, split_assignments};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Values")]
+pub(super) struct ValueFlags {
+    /// A YAML file of values, or `-` for standard input. Later files win
+    #[arg(short = 'f', long = "values", value_name = "FILE", value_delimiter = ',')]
+    files: Vec<String>,
+    /// Set JSON values: `a={"b":1},c=[2]`
+    #[arg(long, value_name = "NAME=JSON")]
+    set_json: Vec<String>,
+    /// Set values: `a.b=1,c={x,y}`
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Set values as text
+    #[arg(long, value_name = "NAME=VALUE")]
+    set_string: Vec<String>,
+    /// Set values to the text of files
+    #[arg(long, value_name = "NAME=FILE")]
+    set_file: Vec<String>,
+    /// Set one value to text that is left untouched
+    #[arg(long, value_name = "NAME=TEXT")]
+    set_literal: Vec<String>,
+    /// The environment whose entries fill `{{ .Values.NAME }}` [default: default]
+    #[arg(short, long, value_name = "NAME")]
+    environment: Option<String>,
+    /// A file of values by environment, whose `source` entries read this process's variables. Later files win
+    #[arg(long, value_name = "FILE")]
+    env_values: Vec<String>,
+    /// Which strings are Go templates: `off`, `layers` (those in your values) or `all` (the chart's defaults too)
+    #[arg(long, value_name = "MODE", default_value = "off")]
+    interpret: Interpret,
+}
+
+impl ValueFlags {
+    /// Reads the files that the flags name.
+    pub(super) fn inputs(&self) -> Result<Inputs> {
+        let mut layers = Vec::new();
+        for file in &self.files {
+            layers.push(Layer::plain(label_of(file), Body::Yaml(read(file)?)));
+        }
+        let lines = [
+            ("--set-json", &self.set_json, SetKind::Json),
+            ("--set", &self.set, SetKind::Auto),
+            ("--set-string", &self.set_string, SetKind::String),
+        ];
+        for (flag, lines, kind) in lines {
+            for (label, line) in labelled(flag, lines) {
+                let (name, value) = split(&label, line)?;
+                layers.push(set(&label, name.into(), value.into(), kind));
+            }
+        }
+        for (label, line) in labelled("--set-file", &self.set_file) {
+            for (path, file) in split_assignments(line).with_context(|| label.clone())? {
+                layers.push(set(&label, path.to_string(), read(&file)?, SetKind::Verbatim));
+            }
+        }
+        for (label, line) in labelled("--set-literal", &self.set_literal) {
+            // Helm knows no escapes in these names.
+            let (name, value) = split(&label, line)?;
+            layers.push(set(&label, name.replace('\\', r"\\"), value.into(), SetKind::Verbatim));
+        }
+        Ok(Inputs { layers, environment: self.environment()?, interpret: self.interpret, sensitive_paths: Vec::new() })
+    }
+
+    fn environment(&self) -> Result<Option<Environment>> {
+        if self.environment.is_none() && self.env_values.is_empty() {
+            return Ok(None);
+        }
+        let file = |file: &String| Ok(EnvironmentFile { label: label_of(file), text: read(file)? });
+        let variables =
+            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Ok(Some(Environment {
+            name: self.environment.as_deref().unwrap_or(Environment::DEFAULT).into(),
+            files: self.env_values.iter().map(file).collect::<Result<_>>()?,
+            variables: variables.collect(),
+        }))
+    }
+}
+
+/// The uses of a flag that are not empty, named `--set[0]` and on.
+fn labelled<'a>(flag: &'a str, lines: &'a [String]) -> impl Iterator<Item = (String, &'a String)> {
+    let lines = lines.iter().enumerate().filter(|(_, line)| !line.is_empty());
+    lines.map(move |(index, line)| (format!("{flag}[{index}]"), line))
+}
+
+fn split<'a>(label: &str, line: &'a str) -> Result<(&'a str, &'a str)> {
+    line.split_once('=').ok_or_else(|| anyhow!("{label}: expected NAME=VALUE, but there is no `=`"))
+}
+
+fn set(label: &str, name: String, value: String, kind: SetKind) -> Layer {
+    Layer::plain(label, Body::Set { name, value, kind })
+}
+
+fn label_of(file: &str) -> String {
+    if file == "-" { "standard input" } else { file }.to_owned()
+}
+
+fn read(file: &str) -> Result<String> {
+    let text = if file == "-" { std::io::read_to_string(std::io::stdin()) } else { std::fs::read_to_string(file) };
+    text.with_context(|| format!("cannot read {}", label_of(file)))
+}

@@ -1,0 +1,77 @@
+//! `data "helm_values"`: the values pipeline by itself.
+
+mod model;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use chart::render::Options;
+use chart::values::{Path, Resolved, View};
+use engine::prepare::{self, Error, Prepared, Seed, Session};
+use tf_provider::schema::Schema;
+use tf_provider::value::{Value, ValueEmpty};
+use tf_provider::{DataSource, Diagnostics};
+
+use self::model::{Model, Outputs};
+use crate::arguments::{UntilKnown, is_on, known, warn_all};
+use crate::plugin::{Problem, Report};
+use crate::provider::Provider;
+
+pub(crate) struct Values(pub(crate) Provider);
+
+#[async_trait]
+impl DataSource for Values {
+    type State<'a> = Model;
+    type ProviderMetaState<'a> = ValueEmpty;
+
+    fn schema(&self, _: &mut Diagnostics) -> Option<Schema> {
+        Some(model::schema())
+    }
+
+    async fn validate<'a>(&self, diags: &mut Diagnostics, config: Model) -> Option<()> {
+        config.layers.validate(diags, &Default::default());
+        config.layers.plain_references().until_known().report(diags);
+        config.capabilities().until_known().report(diags);
+        Some(())
+    }
+
+    async fn read<'a>(&self, diags: &mut Diagnostics, config: Model, _: ValueEmpty) -> Option<Model> {
+        let session = self.0.session().report(diags)?;
+        let outputs = outputs(diags, session, &config).await.report(diags)?;
+        Some(Model { outputs, ..config })
+    }
+}
+
+async fn outputs(diags: &mut Diagnostics, session: &Session, config: &Model) -> Result<Outputs, Problem> {
+    let chart = match config.chart_request()? {
+        Some(request) => Some(session.sources.load(&request).await.map_err(Error::from)?),
+        None => None,
+    };
+    let options = if is_on(&config.validate)? {
+        session.live_options(config.release()?).await?
+    } else {
+        Options { capabilities: Arc::new(config.capabilities()?), ..Options::offline(config.release()?) }
+    };
+    let inputs = config.spec()?.gather(session).await?;
+    let seed = Seed::Optional(known(&config.seed)?.cloned());
+    let prepared =
+        Arc::new(Prepared::new(prepare::resolve(inputs, chart.clone(), options, seed).await?, session.cloak));
+    warn_all(diags, prepare::advise(chart.clone(), prepared.clone()).await);
+    let resolved = match chart {
+        Some(chart) => prepared.resolved.clone().with_defaults(&chart).map_err(Error::from)?,
+        None => prepared.resolved.clone(),
+    };
+    Ok(describe(&resolved, View::of(&resolved.values, &resolved.secrets, session.cloak, None)))
+}
+
+fn describe(resolved: &Resolved, view: View) -> Outputs {
+    // The leaves are those of the cloaked values, so that the keys inside a secret stay hidden too.
+    let source = |leaf: Path| (leaf.to_string(), resolved.source_of(&leaf).layer);
+    Outputs {
+        yaml: Value::Value(chart::yaml::write(&view.cloaked)),
+        sources: Value::Value(Path::leaves(&view.cloaked).into_iter().map(source).collect()),
+        json: Value::Value(view.json),
+        hash: Value::Value(view.hash),
+        merged_values: Value::Value(view.merged_values),
+    }
+}

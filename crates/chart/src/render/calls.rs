@@ -48,7 +48,7 @@ pub(crate) fn register_functions(functions: &mut Functions) {
 }
 
 /// Helm removes what Go prints for a missing value.
-pub(super) fn drop_no_value(text: Vec<u8>) -> Vec<u8> {
+pub(crate) fn drop_no_value(text: Vec<u8>) -> Vec<u8> {
     if text.contains_str(NO_VALUE) { text.replace(NO_VALUE, "") } else { text }
 }
 

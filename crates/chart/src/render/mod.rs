@@ -18,7 +18,7 @@ use std::{panic, thread};
 
 use serde_json::Value;
 
-pub(crate) use calls::{Trace, register_functions};
+pub(crate) use calls::{Trace, drop_no_value, register_functions};
 pub use capabilities::{Capabilities, InvalidKubeVersion, KubeVersion};
 pub use documents::split_documents;
 pub use error::RenderError;

@@ -5,7 +5,7 @@ use crate::{Error, List, Result, Value};
 pub(super) fn len(value: Value) -> Result<usize> {
     match value {
         Value::Str(text) | Value::Bytes(text) => Ok(text.len()),
-        Value::List(list) => Ok(list.len()),
+        Value::List(list) => Ok(list.count()),
         Value::Map(map) => Ok(map.len()),
         Value::Nil => Err("len of nil pointer".into()),
         other => Err(format!("len of type {}", other.type_name()).into()),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::frame::{Binding, Evaluated, Frame};
+use super::frame::{Binding, Frame};
 use crate::syntax::tree::{Choice, Invocation, Loop, Node, Pipeline, Span};
 use crate::{Result, Value, format};
 
@@ -77,6 +77,10 @@ impl Frame<'_> {
         let numbered = |(index, item): (usize, Value)| (Value::from(index), ready(item));
         let looped = match self.pipeline(&range.over, dot)? {
             None => false,
+            Some(Value::List(list)) if list.is_lazy() => {
+                let item = |index: usize| (index.into(), Binding::Item(Rc::new((list.clone(), index))));
+                self.repeat(range, &mut (0..list.count()).map(item))?
+            }
             Some(Value::List(list)) => self.repeat(range, &mut list.iter().cloned().enumerate().map(numbered))?,
             Some(Value::Bytes(bytes)) => {
                 self.repeat(range, &mut bytes.iter().copied().map(Value::Uint8).enumerate().map(numbered))?
@@ -121,7 +125,7 @@ impl Frame<'_> {
             self.spend(range.over.first.head.span)?;
             match *range.over.targets {
                 [key_variable, item_variable] => {
-                    self.bind(key_variable, Binding::Ready(Evaluated::Some(key)))?;
+                    self.bind(key_variable, Binding::Ready(Some(key)))?;
                     self.bind(item_variable, item.clone())?;
                 }
                 [item_variable] => self.bind(item_variable, item.clone())?,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::syntax::tree::{Span, Variable};
 use crate::template::Runnable;
-use crate::{Error, ErrorKind, Executor, Location, Map, Result, Str, Value};
+use crate::{Error, ErrorKind, Executor, List, Location, Map, Result, Str, Value};
 
 /// What an expression gives. Go has two nils here: `None` is its "no value", whose fields are again no value, and
 /// `Some(Value::Nil)` is a nil interface, straight from a map or list, whose fields are an error.
@@ -16,6 +16,8 @@ pub(super) enum Binding {
     Ready(Evaluated),
     /// An entry of a lazy map, which a loop must not work out unless its body reads it.
     Entry(Rc<(Map, Str)>),
+    /// The same for an item of a lazy list.
+    Item(Rc<(List, usize)>),
 }
 
 impl Binding {
@@ -24,6 +26,7 @@ impl Binding {
         match self {
             Self::Ready(value) => value.clone(),
             Self::Entry(entry) => Some(entry.0.get(&entry.1).unwrap_or_default()),
+            Self::Item(item) => Some(item.0.item(item.1).unwrap_or_default()),
         }
     }
 }

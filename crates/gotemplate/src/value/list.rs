@@ -9,11 +9,11 @@ use crate::{Type, Value, limits};
 
 /// Supplies the items of a list when they are first read.
 pub trait LazyList {
+    /// The number of items.
+    fn count(&self) -> usize;
+
     /// The item at `index`, working out no more of the list than it must.
     fn item(&self, index: usize) -> Option<Value>;
-
-    /// Every item.
-    fn items(&self) -> Vec<Value>;
 }
 
 /// A Go slice that dereferences to `[Value]`. Clones share their items.
@@ -97,6 +97,19 @@ impl List {
         }
     }
 
+    /// The number of items. Unlike `len`, it leaves those of a lazy list alone.
+    pub fn count(&self) -> usize {
+        match self.data.loaded() {
+            Some(items) => items.len(),
+            None => self.data.source.as_ref().map_or(0, |source| source.count()),
+        }
+    }
+
+    /// Whether the items have yet to be worked out.
+    pub(crate) fn is_lazy(&self) -> bool {
+        self.data.loaded().is_none()
+    }
+
     /// Sorts a `[]string` in place, for every holder, as `sort.Strings` does. Nothing else changes a list.
     pub fn sort_strings(&self) {
         let mut items = self.to_vec();
@@ -121,7 +134,7 @@ impl List {
     #[cold]
     fn load(&self) -> &[Value] {
         // Loading may read this same list, so it must finish before the cell is touched.
-        let items = self.data.source.as_ref().map(|source| source.items()).unwrap_or_default();
+        let items = (0..self.count()).filter_map(|index| self.item(index)).collect::<Vec<_>>();
         self.data.items.get_or_init(|| {
             limits::hold(size_of_val(items.as_slice()));
             items

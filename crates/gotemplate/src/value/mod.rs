@@ -105,7 +105,7 @@ impl Value {
             Self::Float(number) => *number != 0.0,
             Self::Complex(real, imaginary) => *real != 0.0 || *imaginary != 0.0,
             Self::Str(text) | Self::Bytes(text) => !text.is_empty(),
-            Self::List(list) => list.item(0).is_some(),
+            Self::List(list) => list.count() > 0,
             Self::Map(map) => !map.is_empty(),
             Self::Object(object) => object.underlying().is_none_or(|underlying| underlying.is_true()),
         }

@@ -1,6 +1,7 @@
 //! A Terraform provider for Helm releases. Started by Terraform it serves the plugin protocol;
 //! started by a person it is a command-line tool.
 
+mod application;
 mod arguments;
 mod cli;
 mod functions;

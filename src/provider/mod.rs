@@ -11,6 +11,7 @@ use tf_provider::schema::Schema;
 use tf_provider::value::Value;
 use tokio_util::sync::CancellationToken;
 
+use crate::application::template::ApplicationTemplate;
 use crate::functions::{EnvRefs, MergeValues};
 use crate::plugin::{Catalog, Configurable, Problem, Tree};
 use crate::release::Release;
@@ -20,6 +21,7 @@ pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
     let provider = Provider { stop, session: Arc::default() };
     Catalog::new(provider.clone())
         .resource("helm_release", Release(provider.clone()))
+        .resource("helm_application_template", ApplicationTemplate)
         .data_source("helm_values", Values(provider))
         .function("env_refs", EnvRefs)
         .function("merge_values", MergeValues)

@@ -1,5 +1,6 @@
 //! Drives real Terraform and OpenTofu against a real control plane on loopback, one topic in each module.
 
+mod application_templates;
 mod company_defaults;
 mod harness;
 mod main_job;

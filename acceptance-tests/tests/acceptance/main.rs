@@ -3,6 +3,7 @@
 mod application_templates;
 mod company_defaults;
 mod harness;
+mod interpreted_values;
 mod main_job;
 mod object_drift;
 mod plans;

@@ -44,6 +44,11 @@ impl Budget {
         }
     }
 
+    /// Refuses work that is sure to pass the limit, before it starts.
+    pub(super) fn afford(&self, steps: u64) -> Result<()> {
+        if steps > self.steps_left.get() as u64 { Err(too_much_work()) } else { Ok(()) }
+    }
+
     /// Pays for a function call by the size of its result, and refuses a result that is too large.
     #[inline]
     pub(super) fn spend_on(&self, result: &Value) -> Result<()> {

@@ -114,6 +114,9 @@ impl Frame<'_> {
         if range.over.targets.len() > 1 {
             return Err(self.error(span, format!("can't use {count} to iterate over more than one variable")));
         }
+        if !range.breaks {
+            self.executor.budget.afford(count).map_err(|error| self.locate(span, error))?;
+        }
         self.repeat(range, &mut (0..count).map(|index| (Value::Nil, Binding::Ready(Some(item(index))))))
     }
 

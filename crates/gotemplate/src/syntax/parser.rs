@@ -22,6 +22,7 @@ pub(crate) fn parse(source: &[u8], functions: &'static Functions) -> Parsed<(Bod
         scope: Scope::new(),
         depth: 0,
         in_loop: false,
+        breaks: 0,
         definitions: Vec::new(),
         defined: foldhash::HashMap::default(),
     };
@@ -50,6 +51,8 @@ pub(super) struct Parser<'a> {
     pub(super) scope: Scope<'a>,
     depth: usize,
     in_loop: bool,
+    /// How many `break` actions have been read.
+    breaks: usize,
     definitions: Vec<Body>,
     defined: foldhash::HashMap<Box<[u8]>, usize>,
 }
@@ -163,6 +166,7 @@ impl<'a> Parser<'a> {
         self.advance()?;
         let over = self.pipeline("range", Kind::Close)?;
         let inner = self.scope.mark();
+        let breaks_before = self.breaks;
         let was_in_loop = mem::replace(&mut self.in_loop, true);
         let (body, stop) = self.inner_block(opening)?;
         self.in_loop = was_in_loop;
@@ -173,7 +177,7 @@ impl<'a> Parser<'a> {
             otherwise = self.last_block(opening)?;
         }
         self.scope.close(outer);
-        Ok(Box::new(Loop { over, body, otherwise }))
+        Ok(Box::new(Loop { over, body, otherwise, breaks: self.breaks > breaks_before }))
     }
 
     fn jump(&mut self, action: &str, node: Node) -> Parsed<Node> {
@@ -182,6 +186,7 @@ impl<'a> Parser<'a> {
         if !self.in_loop {
             return fault(self.lexer.action_start(), format!("{action} outside {{{{range}}}}"));
         }
+        self.breaks += usize::from(matches!(node, Node::Break));
         Ok(node)
     }
 

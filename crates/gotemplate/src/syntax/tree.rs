@@ -64,6 +64,8 @@ pub(crate) struct Choice {
 pub(crate) struct Loop {
     pub(crate) over: Pipeline,
     pub(crate) body: Block,
+    /// Whether a `break` may end it early.
+    pub(crate) breaks: bool,
     pub(crate) otherwise: Block,
 }
 

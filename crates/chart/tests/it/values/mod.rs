@@ -1,5 +1,6 @@
 mod directives;
 mod environments;
+mod interpret;
 mod layers;
 mod properties;
 mod secrets;

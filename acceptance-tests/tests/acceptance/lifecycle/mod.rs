@@ -1,0 +1,10 @@
+//! The life of a release in the cluster, and each argument that changes it.
+
+mod crds;
+mod failures;
+mod helm_cli;
+mod hooks;
+mod names;
+mod patching;
+mod storage;
+mod upgrades;

@@ -47,8 +47,8 @@ pub(super) struct Front {
 
 impl Front {
     pub(super) fn start() -> Self {
-        // This also installs the cryptography that the builders below use.
         runtime();
+        let crypto = rustls::crypto::CryptoProvider::get_default().expect("the runtime installs one");
         let (key, client_key) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
         let mut params = CertificateParams::new(["front.test".to_owned()]).unwrap();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
@@ -58,15 +58,21 @@ impl Front {
             .signed_by(&client_key, &authority, &key)
             .unwrap();
 
-        let clients =
-            rustls::server::WebPkiClientVerifier::builder(roots([authority.der().clone()]).into()).build().unwrap();
-        let server = ServerConfig::builder().with_client_cert_verifier(clients);
+        let clients = rustls::server::WebPkiClientVerifier::builder_with_provider(
+            roots([authority.der().clone()]).into(),
+            crypto.clone(),
+        )
+        .build()
+        .unwrap();
+        let server = ServerConfig::builder_with_provider(crypto.clone()).with_safe_default_protocol_versions().unwrap();
+        let server = server.with_client_cert_verifier(clients);
         let server =
             server.with_single_cert(vec![authority.der().clone()], PrivateKeyDer::Pkcs8(key.serialize_der().into()));
         let acceptor = TlsAcceptor::from(Arc::new(server.unwrap()));
         let trusted = roots(CertificateDer::pem_file_iter(&Cluster::shared().ca_file).unwrap().flatten());
-        let connector =
-            TlsConnector::from(Arc::new(ClientConfig::builder().with_root_certificates(trusted).with_no_client_auth()));
+        let upstream =
+            ClientConfig::builder_with_provider(crypto.clone()).with_safe_default_protocol_versions().unwrap();
+        let connector = TlsConnector::from(Arc::new(upstream.with_root_certificates(trusted).with_no_client_auth()));
 
         let address = serve(move |socket| {
             let (acceptor, connector) = (acceptor.clone(), connector.clone());

@@ -55,7 +55,7 @@ fn a_release_passes_between_us_and_both_helms_with_nothing_lost_or_left() {
     let (mut superseded, ours) = (t.records("web").remove(0), t.records("web").remove(1));
     assert_eq!(ours["apply_method"], "ssa");
     superseded["info"]["status"] = "deployed".into();
-    assert_eq!(in_utc(superseded), without_times(installed));
+    assert_eq!(in_utc(superseded), in_utc(installed));
 
     t.helm4(&["upgrade", "web", "./chart", "-f", "four.yaml"]);
     assert_turn(&t, "four");

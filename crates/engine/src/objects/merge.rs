@@ -165,18 +165,27 @@ impl Merger {
     }
 }
 
+/// What tells `item` from the others in the list `parent.field` of an object; `None` if that list is replaced whole.
+pub(crate) fn item_key(id: &ObjectId, parent: &str, field: &str, item: &Value) -> Option<String> {
+    Some(key_text(Merger::for_kind_of(id).key_fields(Place { parent, field })?, item))
+}
+
 fn keyed<'a>(fields: &[&str], list: impl Iterator<Item = &'a Value>) -> Vec<(ItemKey, &'a Value)> {
     let mut seen = HashMap::<String, usize>::new();
     list.map(|item| {
-        let part = |field: &&str| match (*field, &item[field]) {
-            ("protocol", protocol) => protocol.as_str().filter(|name| !name.is_empty()).unwrap_or("TCP").to_owned(),
-            (_, value) => value.to_string(),
-        };
-        let name = if fields.is_empty() { item.to_string() } else { fields.iter().map(part).collect() };
+        let name = key_text(fields, item);
         let repeats = *seen.entry(name.clone()).and_modify(|count| *count += 1).or_default();
         ((name, repeats), item)
     })
     .collect()
+}
+
+fn key_text(fields: &[&str], item: &Value) -> String {
+    let part = |field: &&str| match (*field, &item[field]) {
+        ("protocol", protocol) => protocol.as_str().filter(|name| !name.is_empty()).unwrap_or("TCP").to_owned(),
+        (_, value) => value.to_string(),
+    };
+    if fields.is_empty() { item.to_string() } else { fields.iter().map(part).collect() }
 }
 
 /// A port under the name of a wanted one is that port with its number edited, and the two cannot both exist.

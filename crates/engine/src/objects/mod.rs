@@ -7,6 +7,7 @@ mod manifest;
 mod merge;
 mod ownership;
 mod patch;
+mod selector;
 
 use std::fmt;
 
@@ -16,8 +17,10 @@ pub(crate) use definition::Definition;
 pub(crate) use managers::{FIELD_MANAGER, fold_managers, is_applied_server_side};
 pub(crate) use manifest::parse_file;
 pub use manifest::{Error, parse};
+pub(crate) use merge::item_key;
 pub(crate) use ownership::{Holder, Owner};
 pub(crate) use patch::three_way_patch;
+pub(crate) use selector::pod_selector;
 
 /// Where an object lives.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]

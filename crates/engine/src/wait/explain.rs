@@ -7,11 +7,12 @@ use std::time::Duration;
 use futures::future::join_all;
 use serde_json::Value;
 
-use super::follow::{Report, name, pod_selector};
+use super::follow::{Report, name};
 use super::readiness::condition;
 use super::verdict::Goal;
 use crate::cluster::{Cluster, Query};
 use crate::json::{items, text};
+use crate::objects::pod_selector;
 
 const OBJECTS_SHOWN: usize = 5;
 const PODS_SHOWN: usize = 3;

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::verdict::{Goal, Verdict};
 use super::workloads;
 use crate::cluster::{Cluster, Error, Event, Query, Reason};
-use crate::json::{items, text};
-use crate::objects::ObjectId;
+use crate::json::text;
+use crate::objects::{ObjectId, pod_selector};
 
 /// With more objects of one kind in one namespace than this, one watch of the whole kind is cheaper.
 const SINGLE_WATCHES: usize = 8;
@@ -140,40 +140,6 @@ async fn verdict(cluster: &Cluster, goal: Goal, id: &ObjectId, live: &Value) -> 
     Ok(goal.judge(&id.kind, live))
 }
 
-/// The label selector of a controller's pods, as a list request takes it.
-pub(super) fn pod_selector(live: &Value) -> String {
-    let selector = &live["spec"]["selector"];
-    let labels = if live["kind"] == "ReplicationController" { selector } else { &selector["matchLabels"] };
-    let equalities = labels.as_object().into_iter().flatten().map(|(key, value)| format!("{key}={}", text(value)));
-    let expressions = items(&selector["matchExpressions"]).map(|expression| {
-        let (key, values) = (text(&expression["key"]), items(&expression["values"]).map(text).collect::<Vec<_>>());
-        match text(&expression["operator"]) {
-            "Exists" => key.to_owned(),
-            "DoesNotExist" => format!("!{key}"),
-            operator => format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
-        }
-    });
-    equalities.chain(expressions).collect::<Vec<_>>().join(",")
-}
-
 pub(super) fn name(live: &Value) -> &str {
     text(&live["metadata"]["name"])
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn selectors() {
-        let expressions = json!([
-            {"key": "tier", "operator": "NotIn", "values": ["a", "b"]},
-            {"key": "old", "operator": "DoesNotExist"},
-        ]);
-        let set = json!({"spec": {"selector": {"matchLabels": {"app": "web"}, "matchExpressions": expressions}}});
-        assert_eq!(pod_selector(&set), "app=web,tier notin (a,b),!old");
-        assert_eq!(pod_selector(&json!({"kind": "ReplicationController", "spec": {"selector": {"a": "b"}}})), "a=b");
-    }
 }

@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::actions::Error;
 use crate::actions::run::{Run, together};
 use crate::cluster::Query;
-use crate::json::{items, text};
-use crate::objects::{Object, ObjectId};
+use crate::json::text;
+use crate::objects::{Object, ObjectId, pod_selector};
 
 pub(in crate::actions) async fn recreate(run: &Run<'_>, objects: Vec<&Object>) -> Result<(), Error> {
     let workloads = objects.into_iter().filter_map(|object| Some((&object.id.namespace, selector(object)?)));
@@ -26,20 +26,9 @@ async fn delete(run: &Run<'_>, metadata: &Value) -> Result<(), Error> {
 
 /// The label selector of a workload's pods. Never an empty one, which would match every pod.
 fn selector(object: &Object) -> Option<String> {
-    let selector = &object.body["spec"]["selector"];
-    let labels = match (object.id.group(), object.id.kind.as_str()) {
-        ("apps", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") => &selector["matchLabels"],
-        ("", "ReplicationController") => selector,
-        _ => return None,
-    };
-    let equalities = labels.as_object().into_iter().flatten().map(|(key, value)| format!("{key}={}", text(value)));
-    let expressions = items(&selector["matchExpressions"]).map(|expression| {
-        let (key, values) = (text(&expression["key"]), items(&expression["values"]).map(text).collect::<Vec<_>>());
-        match text(&expression["operator"]) {
-            "Exists" => key.to_owned(),
-            "DoesNotExist" => format!("!{key}"),
-            operator => format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
-        }
-    });
-    Some(equalities.chain(expressions).collect::<Vec<_>>().join(",")).filter(|selector| !selector.is_empty())
+    let keeps_pods = matches!(
+        (object.id.group(), object.id.kind.as_str()),
+        ("apps", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") | ("", "ReplicationController")
+    );
+    keeps_pods.then(|| pod_selector(&object.body)).filter(|selector| !selector.is_empty())
 }

@@ -7,7 +7,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
 use testbed::{Cluster, runtime};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, copy_bidirectional};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
@@ -34,6 +34,17 @@ impl Tunnel {
         });
         Self { address, requests }
     }
+}
+
+/// Starts a SOCKS5 proxy for IPv4 addresses that asks for no password, and gives its address.
+pub(super) fn socks_proxy() -> String {
+    serve(|mut client| async move {
+        client.read_exact(&mut [0; 3]).await?;
+        client.write_all(&[5, 0]).await?;
+        client.read_exact(&mut [0; 10]).await?;
+        client.write_all(&[5, 0, 0, 1, 127, 0, 0, 1, 0, 0]).await?;
+        copy_bidirectional(&mut client, &mut control_plane().await?).await
+    })
 }
 
 /// A TLS server named `front.test` that speaks HTTP/1.1 only, and lets in only a client with its certificate.

@@ -4,7 +4,7 @@ use serde_json::json;
 use testbed::{Cluster, Fault, Proxy, Workspace};
 
 use super::configure_each;
-use super::relays::{Front, Tunnel};
+use super::relays::{Front, Tunnel, socks_proxy};
 use crate::verbatim::{config_map, config_maps, release, workspace};
 
 /// A workspace whose provider finds no cluster by itself.
@@ -112,6 +112,8 @@ fn a_host_is_reached_with_a_token_a_plugin_a_certificate_or_a_proxy() {
         "host = {:?}\ntls_server_name = \"front.test\"\ncluster_ca_certificate = file(\"front.pem\")",
         front.address
     );
+    // The front would refuse this client, so it succeeds only through the proxy, which leads to the control plane.
+    let to_socks = format!("host = {:?}\nproxy_url = \"socks5://{}\"", front.address, socks_proxy());
     let proxy = format!("http://me:p%40ss@{}", tunnel.address);
     configure_each(
         &t,
@@ -127,16 +129,17 @@ fn a_host_is_reached_with_a_token_a_plugin_a_certificate_or_a_proxy() {
             ),
             ("plugin", kubernetes(&[&to_front, plugin])),
             ("proxy", kubernetes(&[&host(), &token(), CA, &format!("proxy_url = {proxy:?}")])),
+            ("socks", kubernetes(&[&to_socks, &token(), CA])),
         ],
     );
     t.apply();
-    assert_eq!(config_maps(&t), ["certificate", "plugin", "proxy"]);
+    assert_eq!(config_maps(&t), ["certificate", "plugin", "proxy", "socks"]);
     assert!(t.read("asked.json").contains("client.authentication.k8s.io/v1beta1"));
     let requests = std::mem::take(&mut *tunnel.requests.lock().unwrap());
     assert!(requests[0].contains("Basic bWU6cEBzcw=="), "{requests:?}");
     assert!(requests.len() <= 2, "one connection for the plan and one for the apply: {requests:?}");
 
-    configure_each(&t, &["certificate", "plugin", "proxy"].map(|name| (name, String::new())));
+    configure_each(&t, &["certificate", "plugin", "proxy", "socks"].map(|name| (name, String::new())));
     t.set_env("KUBE_HOST", &front.address).set_env("KUBE_TLS_SERVER_NAME", "front.test");
     t.set_env("KUBE_CLUSTER_CA_CERT_DATA", &front.authority).set_env("KUBE_TOKEN", &Cluster::shared().token);
     t.set_env("KUBE_CLIENT_CERT_DATA", &front.client_certificate).set_env("KUBE_CLIENT_KEY_DATA", &front.client_key);

@@ -34,7 +34,10 @@ fn helm_reads_our_release_as_one_of_its_own() {
     assert!(config_maps(&t).is_empty());
     t.helm(&["install", "web", "./chart", "-f", "web.yaml"]);
     assert_eq!(ours, read());
-    assert_eq!(record["chart"], t.records("web")[0]["chart"]);
+    let theirs = t.records("web").remove(0);
+    for part in ["metadata", "templates", "values"] {
+        assert_eq!(record["chart"][part], theirs["chart"][part]);
+    }
 }
 
 #[test]

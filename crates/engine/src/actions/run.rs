@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::{Error, Options, Target};
-use crate::cluster::{self, Cluster, Manner, Reason, Verb, Written};
+use crate::cluster::{self, Cluster, Manner, Verb, Written};
 use crate::objects::{ObjectId, Owner};
 use crate::unpoisoned;
 
@@ -17,7 +17,6 @@ const GRACE: Duration = Duration::from_millis(1700);
 /// Lets a wait that ran into the overall timeout say what it was waiting for.
 const TIME_TO_EXPLAIN: Duration = Duration::from_secs(3);
 const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
-const WEBHOOK_PAUSE: Duration = Duration::from_secs(1);
 const MOST_WARNINGS: usize = 20;
 
 pub(super) struct Run<'a> {
@@ -77,23 +76,13 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Writes an object, waiting for an admission webhook that is not up yet.
+    /// Writes an object as the options ask, and keeps the server's warnings.
     pub(super) async fn write(&self, verb: Verb, id: &ObjectId, body: &Value) -> Result<Written, cluster::Error> {
-        let manner = Manner { ignore_unknown_fields: self.options.disable_openapi_validation, ..Manner::default() };
-        let deadline = Instant::now() + self.patience();
-        loop {
-            match self.cluster.write(verb, id, body, manner).await {
-                Err(error) if error.is(Reason::WebhookDown) && Instant::now() + WEBHOOK_PAUSE < deadline => {
-                    tracing::info!("waiting for an admission webhook to accept {id}");
-                    sleep(WEBHOOK_PAUSE).await;
-                }
-                Err(error) => return Err(error),
-                Ok(written) => {
-                    written.warnings.iter().for_each(|warning| self.warn(format!("{id}: {warning}")));
-                    return Ok(written);
-                }
-            }
-        }
+        let ignore_unknown_fields = self.options.disable_openapi_validation;
+        let manner = Manner { ignore_unknown_fields, webhook_patience: self.patience(), ..Manner::default() };
+        let written = self.cluster.write(verb, id, body, manner).await?;
+        written.warnings.iter().for_each(|warning| self.warn(format!("{id}: {warning}")));
+        Ok(written)
     }
 
     pub(super) fn warn(&self, warning: String) {

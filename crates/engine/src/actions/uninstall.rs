@@ -7,7 +7,7 @@ use super::run::{Run, together};
 use super::steps::{hooks, remove};
 use super::survey::{Survey, ensure_last};
 use super::{Error, Target, lock};
-use crate::records::{Lease, Pulse, Record, Release, Status};
+use crate::records::{Lease, Pulse, Release, Status};
 use crate::wait;
 
 const MOST_RACES: u32 = 10;
@@ -53,8 +53,11 @@ pub(super) async fn remove_release(run: &Run<'_>, survey: &Survey) -> Result<(),
     }
     let footprint = run.interruptible(Footprint::gather(run, survey)).await?;
     let mut release = last.release.restated(Status::Uninstalling, "Uninstall under way");
+    if last.release.info.status != Status::Uninstalling {
+        hooks::reset(&mut release.hooks, "pre-delete");
+    }
     let mut lease = Lease::seize(run.target.store, last, release.clone()).await?;
-    if let Err(error) = run.interruptible(prelude(run, last, &mut lease, &mut release)).await {
+    if let Err(error) = run.interruptible(prelude(run, &mut lease, &mut release)).await {
         // Nothing has been removed, so the release is what it was. If this write fails, the lock expires.
         drop(lease.finish(Release::clone(&last.release)).await);
         return Err(error);
@@ -68,12 +71,8 @@ pub(super) async fn remove_release(run: &Run<'_>, survey: &Survey) -> Result<(),
 }
 
 /// Runs the pre-delete hooks, once: after a first try they may lack the objects that they need.
-async fn prelude(run: &Run<'_>, last: &Record, lease: &mut Lease, release: &mut Release) -> Result<(), Error> {
+async fn prelude(run: &Run<'_>, lease: &mut Lease, release: &mut Release) -> Result<(), Error> {
     ensure_last(run.target, release.revision).await?;
-    let is_retry = last.release.info.status == Status::Uninstalling;
-    if !is_retry {
-        hooks::reset(&mut release.hooks, "pre-delete");
-    }
     if !run.options.disable_hooks && !hooks::have_succeeded(&release.hooks, "pre-delete") {
         lease.hold(hooks::run(run, &mut release.hooks, "pre-delete")).await??;
         lease.save(release.clone()).await?;

@@ -23,7 +23,8 @@ async fn check(run: &Run<'_>, manifest: &str) -> Result<(), Error> {
 }
 
 async fn dry_run(run: &Run<'_>, object: &Object) -> Result<(), Error> {
-    let manner = Manner { dry_run: true, ignore_unknown_fields: run.options.disable_openapi_validation, urgent: false };
+    let manner =
+        Manner { dry_run: true, ignore_unknown_fields: run.options.disable_openapi_validation, ..Manner::default() };
     match run.cluster.write(Verb::Create, &object.id, &object.body, manner).await {
         Ok(written) => written.warnings.iter().for_each(|warning| run.warn(format!("{}: {warning}", object.id))),
         Err(error) if error.is(Reason::Invalid) || (error.is_passing() && !error.is(Reason::WebhookDown)) => {

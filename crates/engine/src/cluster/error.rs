@@ -90,8 +90,12 @@ impl Error {
 
     /// Whether the same request may well succeed later, with nothing changed but time or credentials.
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Unreachable { .. } | Self::Credentials(_))
-            || matches!(self.reason(), Some(Reason::Unavailable | Reason::WebhookDown | Reason::Unauthorized))
+        self.is_outage() || matches!(self, Self::Credentials(_)) || self.is(Reason::Unauthorized)
+    }
+
+    /// Whether the server, or a webhook that it calls, is down.
+    pub(crate) fn is_outage(&self) -> bool {
+        matches!(self, Self::Unreachable { .. }) || self.is(Reason::Unavailable) || self.is(Reason::WebhookDown)
     }
 
     /// Whether the object definitely does not exist, or cannot because its kind is not served.

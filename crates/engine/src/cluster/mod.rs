@@ -12,6 +12,7 @@ mod watch;
 mod write;
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 pub use error::{Error, Reason};
 pub use read::Query;
@@ -19,6 +20,9 @@ pub use settings::{Exec, Settings};
 use transport::Transport;
 pub use watch::Event;
 pub(crate) use write::{Deletion, Manner, Verb, Written};
+
+/// How long a wait that is under way outlasts a server that is down, as during a control plane upgrade.
+pub(crate) const LONGEST_OUTAGE: Duration = Duration::from_secs(120);
 
 /// A cluster, connected at first use. Clones share the connection and what was discovered.
 #[derive(Clone)]

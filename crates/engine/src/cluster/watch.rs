@@ -1,6 +1,6 @@
 //! Following a set of objects through dropped connections and expired positions.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
@@ -9,7 +9,7 @@ use hyper::body::Incoming;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Cluster, Error, Query, Reason};
+use super::{Cluster, Error, LONGEST_OUTAGE, Query, Reason};
 
 /// The server ends each watch after this long, so a longer silence means that the connection is dead.
 const WATCH_LIFE: Duration = Duration::from_secs(45);
@@ -43,6 +43,7 @@ struct Watch {
     /// The resource version to go on from; `None` when the set must be listed first.
     position: Option<String>,
     lines: Option<Lines>,
+    has_listed: bool,
     may_watch: bool,
 }
 
@@ -54,7 +55,8 @@ struct Lines {
 impl Cluster {
     /// Follows a set of objects until the stream is dropped. Only an error that retries did not cure ends it.
     pub fn watch(&self, query: Query) -> BoxStream<'static, Result<Event, Error>> {
-        let watch = Watch { cluster: self.clone(), query, position: None, lines: None, may_watch: true };
+        let watch =
+            Watch { cluster: self.clone(), query, position: None, lines: None, has_listed: false, may_watch: true };
         futures::stream::try_unfold(watch, |mut watch| async move { Ok(Some((watch.next().await?, watch))) }).boxed()
     }
 }
@@ -63,9 +65,7 @@ impl Watch {
     async fn next(&mut self) -> Result<Event, Error> {
         loop {
             let Some(position) = self.position.clone() else {
-                let page = self.cluster.all_pages(&self.query).await?;
-                self.position = Some(page.metadata.resource_version);
-                return Ok(Event::Listed(page.items));
+                return self.list().await;
             };
             let Some(lines) = &mut self.lines else {
                 self.connect(position).await?;
@@ -82,6 +82,22 @@ impl Watch {
                 }
                 // Listing again covers an expired position and a proxy that cuts every watch short alike.
                 _ => self.start_over(RECONNECT_PAUSE).await,
+            }
+        }
+    }
+
+    async fn list(&mut self) -> Result<Event, Error> {
+        let began = Instant::now();
+        loop {
+            match self.cluster.all_pages(&self.query).await {
+                Ok(page) => {
+                    (self.position, self.has_listed) = (Some(page.metadata.resource_version), true);
+                    return Ok(Event::Listed(page.items));
+                }
+                Err(error) if error.is_outage() && self.has_listed && began.elapsed() < LONGEST_OUTAGE => {
+                    self.start_over(POLL_INTERVAL).await;
+                }
+                Err(error) => return Err(error),
             }
         }
     }

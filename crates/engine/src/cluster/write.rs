@@ -1,5 +1,7 @@
 //! Creating, changing and deleting objects.
 
+use std::time::{Duration, Instant};
+
 use base64::prelude::*;
 use http::Method;
 use serde_json::{Value, json};
@@ -9,6 +11,7 @@ use super::transport::Request;
 use super::{Cluster, Error, Reason};
 use crate::objects::{FIELD_MANAGER, ObjectId};
 
+const WEBHOOK_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_ECHOED_SECRET: usize = 16 << 10;
 
 /// What a write does with the body that it carries.
@@ -30,6 +33,8 @@ pub(crate) struct Manner {
     pub(crate) dry_run: bool,
     /// Skip the queue that `qps` makes, as a lock's heartbeat must.
     pub(crate) urgent: bool,
+    /// How long to wait for an admission webhook that is not up yet.
+    pub(crate) webhook_patience: Duration,
 }
 
 /// The answer to a write.
@@ -57,15 +62,31 @@ impl Cluster {
     ) -> Result<Written, Error> {
         let mut request = write_request(verb, id, body, manner).accepting(METADATA);
         let name = if verb == Verb::Create { String::new() } else { id.name.clone() };
-        let reply = self.send_to(&ObjectId { name, ..id.clone() }, &mut request).await?;
+        let address = ObjectId { name, ..id.clone() };
+        let began = Instant::now();
+        let reply = loop {
+            match self.send_to(&address, &mut request).await {
+                Err(error)
+                    if error.is(Reason::WebhookDown) && began.elapsed() + WEBHOOK_PAUSE < manner.webhook_patience =>
+                {
+                    tracing::info!("waiting for an admission webhook to accept {id}");
+                    tokio::time::sleep(WEBHOOK_PAUSE).await;
+                }
+                outcome => break outcome?,
+            }
+        };
         let mut stored: serde_json::Map<String, Value> = reply.json(&request)?;
         Ok(Written { metadata: stored.remove("metadata").unwrap_or_default(), warnings: reply.warnings(&request) })
     }
 
     /// The object as a JSON merge patch would leave it, by a dry run.
     pub(crate) async fn preview(&self, id: &ObjectId, patch: &Value) -> Result<Value, Error> {
-        let mut request =
-            write_request(Verb::Patch, id, patch, Manner { dry_run: true, ignore_unknown_fields: true, urgent: false });
+        let mut request = write_request(
+            Verb::Patch,
+            id,
+            patch,
+            Manner { dry_run: true, ignore_unknown_fields: true, ..Manner::default() },
+        );
         self.send_to(id, &mut request).await?.json(&request)
     }
 

@@ -6,19 +6,21 @@ use std::task::Poll;
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::{Error, Pulse, Record, Release, Status, Store};
-use crate::cluster::Verb;
+use crate::cluster::{LONGEST_OUTAGE, Verb};
 use crate::unpoisoned;
 
 /// How long a heartbeat must be seen to stand still before its record is taken over.
 pub(crate) const TAKE_OVER_AFTER: Duration = Duration::from_secs(15);
-const BEAT_INTERVAL: Duration = Duration::from_secs(3);
+/// Each beat makes etcd store the whole record again, so they are as few as is safe.
+const BEAT_INTERVAL: Duration = Duration::from_secs(4);
 /// A beat that hangs is given up in time for another.
-const BEAT_TIMEOUT: Duration = Duration::from_secs(5);
+const BEAT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Work pauses when the last beat that landed is this old, since a take-over may be near.
 const TRUSTED_FOR: Duration = Duration::from_secs(12);
+const OUTAGE_PAUSE: Duration = Duration::from_secs(1);
 const MOST_TRIES: usize = 4;
 
 pub(crate) struct Lease {
@@ -86,6 +88,10 @@ impl Lease {
                 // An uninstall deletes its own records along with a namespace that the chart made.
                 Ok(Err(Error::Vanished(_))) if self.release().info.status == Status::Uninstalling => {
                     self.confirmed = Instant::now();
+                }
+                Ok(Err(Error::Cluster(error))) if error.is_outage() && self.confirmed.elapsed() < LONGEST_OUTAGE => {
+                    tracing::warn!("the release's heartbeat is held up: {error}");
+                    sleep(OUTAGE_PAUSE).await;
                 }
                 Ok(Err(error)) => return error,
             }

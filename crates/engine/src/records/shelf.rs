@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -11,6 +12,9 @@ use super::{Error, Record};
 use crate::cluster::{Cluster, Manner, Query, Reason, Verb};
 use crate::objects::ObjectId;
 use crate::unpoisoned;
+
+/// A chart may install a webhook that sees its own record, and is not up when the record is written again.
+const WEBHOOK_PATIENCE: Duration = Duration::from_secs(60);
 
 /// Where records are kept.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -97,7 +101,7 @@ impl Shelf {
             return Ok(self.remember(verb, id, record));
         }
         // Others judge a held record by its heartbeat, so its writes do not queue behind those of objects.
-        let manner = Manner { urgent: verb == Verb::Replace, ..Manner::default() };
+        let manner = Manner { urgent: verb == Verb::Replace, webhook_patience: WEBHOOK_PATIENCE, ..Manner::default() };
         match self.cluster.write(verb, &id, &record.object, manner).await {
             Ok(written) => Ok(Some(record.clone().stored_as(&written.metadata))),
             Err(error) if error.is(Reason::AlreadyExists) || error.is(Reason::Conflict) => Ok(None),

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::actions::Error;
 use crate::actions::footprint::{Origin, Trace};
 use crate::actions::run::{Run, together};
-use crate::cluster::Deletion;
+use crate::cluster::{Deletion, Reason};
 use crate::objects::{self, Holder, ObjectId};
 use crate::wait;
 
@@ -26,9 +26,9 @@ pub(in crate::actions) async fn all(run: &Run<'_>, mut traces: Vec<Trace>) -> Re
         let webhooks_first = b.id.is_webhook_configuration().cmp(&a.id.is_webhook_configuration());
         webhooks_first.then_with(|| uninstall_order(&a.id.kind, &b.id.kind))
     });
-    let ids: Vec<_> = traces.iter().map(|trace| run.cluster.get_metadata(&trace.id)).collect();
+    let looking: Vec<_> = traces.iter().map(|trace| look(run, trace)).collect();
     let mut doomed = Vec::new();
-    for (trace, live) in traces.iter().zip(together(ids).await?) {
+    for (trace, live) in traces.iter().zip(together(looking).await?) {
         let Some(live) = live else { continue };
         match fate(trace, &live, &run.owner.holder_of(&live)) {
             Fate::Delete => doomed.push((trace.id.clone(), live["metadata"]["uid"].as_str().map(str::to_owned))),
@@ -46,6 +46,14 @@ pub(in crate::actions) async fn all(run: &Run<'_>, mut traces: Vec<Trace>) -> Re
         );
     }
     Ok(lingering)
+}
+
+async fn look(run: &Run<'_>, trace: &Trace) -> Result<Option<Value>, Error> {
+    match run.cluster.get_metadata(&trace.id).await {
+        // Lacking that right may be why the attempt failed. It must not fail every later revision too.
+        Err(error) if error.is(Reason::Forbidden) && matches!(trace.origin, Origin::AttemptedHook(_)) => Ok(None),
+        live => Ok(live?),
+    }
 }
 
 /// Deletes one object, and waits until its name is free.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use gotemplate::Map;
+use gotemplate::{Int, Map};
 use serde_json::Value;
 
 use super::calls::{FUNCTIONS, Lenient};
@@ -109,7 +109,8 @@ fn check_source(File { name, data }: &File) -> Vec<String> {
     findings
 }
 
-/// Renders as `helm lint` does, with `required` and `fail` turned off, and checks the top chart's own documents.
+/// Renders as `helm lint` does, as neither install nor upgrade and with `required` and `fail` turned off, and
+/// checks the top chart's own documents.
 fn check_output(chart: &Chart, values: &Value, namespace: &str) -> Result<Vec<String>, RenderError> {
     let selection = Selection::new(chart, values)?;
     check_own_values(&selection, values)?;
@@ -118,6 +119,10 @@ fn check_output(chart: &Chart, values: &Value, namespace: &str) -> Result<Vec<St
 
     let options = Options::offline(ReleaseInfo::install("test-release", namespace));
     let mut stage = Stage::with_selection(&selection, values, &options, &FUNCTIONS, Rc::new(Entropy::preview()))?;
+    if let Some(gotemplate::Value::Map(release)) = stage.scope.get("Release") {
+        release.insert("IsInstall", false);
+        release.insert("Revision", Int(0));
+    }
     stage.executor = stage.executor.with_state(Rc::new(Lenient));
     let own = format!("{}/templates/", chart.metadata().name);
     let mut findings = Vec::new();

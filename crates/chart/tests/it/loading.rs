@@ -160,7 +160,7 @@ fn the_digest_follows_content_and_not_packing() {
     let chart = family();
     let digest = chart.load().digest().to_owned();
     // State holds digests, so a change to this one would upgrade every release.
-    assert_eq!(digest, "DIGEST");
+    assert_eq!(digest, "228fc6d6a259710977449c5c4136c8984b972b692c7e4299bf4958d588563ccf");
 
     let folder = tempfile::tempdir().unwrap();
     let packed = Command::new("helm").arg("package").arg(chart.path()).current_dir(&folder).output().unwrap();

@@ -6,12 +6,25 @@ mod patterns;
 use std::error::Error;
 use std::sync::{Arc, OnceLock};
 
-use jsonschema::{Draft, PatternOptions, PatternSyntax, Retrieve, Uri, Validator};
-use serde_json::Value;
+use jsonschema::{Draft, PatternOptions, PatternSyntax, Registry, Retrieve, Uri, ValidationError, Validator};
+use serde_json::{Value, json};
 
 pub(crate) use faults::child;
 use faults::faults;
 use patterns::{GoPattern, translate_property_patterns};
+
+/// The address that Helm gives the schema, against which relative references are resolved.
+const OWN_URL: &str = "file:///values.schema.json";
+
+/// Each draft with its meta-schema.
+const DRAFTS: [(Draft, &str); 5] = [
+    (Draft::Draft4, "http://json-schema.org/draft-04/schema#"),
+    (Draft::Draft6, "http://json-schema.org/draft-06/schema#"),
+    (Draft::Draft7, "http://json-schema.org/draft-07/schema#"),
+    (Draft::Draft201909, "https://json-schema.org/draft/2019-09/schema"),
+    (Draft::Draft202012, "https://json-schema.org/draft/2020-12/schema"),
+];
+const LATEST: usize = DRAFTS.len() - 1;
 
 /// Downloads a schema that a chart's schema refers to. It is called on the render's own thread and may block.
 pub trait SchemaFetcher: Send + Sync {
@@ -64,23 +77,45 @@ impl Schema {
     }
 }
 
+/// The validator would judge the patterns of a schema that it is given directly by the wrong syntax. So it gets a
+/// reference to the schema, which is checked against its draft here.
 fn compile(source: &[u8], fetcher: Option<&Arc<dyn SchemaFetcher>>) -> Result<Validator, String> {
     let mut schema = parse(source).map_err(|cause| format!("it is not JSON: {cause}"))?;
-    let mut options = jsonschema::options()
-        .with_base_uri("file:///values.schema.json")
+    let known = draft_of(&schema);
+    if let Some(index) = known {
+        schema.as_object_mut().map(|schema| schema.remove("$schema"));
+        meta_validator(index).validate(&schema).map_err(explain)?;
+    }
+    let draft = DRAFTS[known.unwrap_or(LATEST)].0;
+    let registry = Registry::new().retriever(Retriever(fetcher.cloned())).draft(draft);
+    let registry = registry.add(OWN_URL, draft.create_resource_ref(&schema)).and_then(|registry| registry.prepare());
+    let registry = registry.map_err(|cause| cause.to_string())?;
+    jsonschema::options()
+        .with_registry(&registry)
+        .with_draft(draft)
+        .should_validate_formats(draft < Draft::Draft201909)
         .with_pattern_options(PatternOptions::regex().syntax(PatternSyntax::Engine))
         .with_keyword("pattern", |_, source, _| Ok(Box::new(GoPattern::new(source)?)))
-        .with_retriever(Retriever(fetcher.cloned()))
         .without_content_media_type_support("application/json")
-        .without_content_encoding_support("base64");
-    if let Some(draft) = draft_of(&schema) {
-        options = options.with_draft(draft).should_validate_formats(draft < Draft::Draft201909);
-        schema.as_object_mut().map(|schema| schema.remove("$schema"));
-    }
-    options.build(&schema).map_err(|error| match error.instance_path().as_str() {
+        .without_content_encoding_support("base64")
+        .build(&json!({"$ref": OWN_URL}))
+        .map_err(explain)
+}
+
+fn meta_validator(index: usize) -> &'static Validator {
+    static COMPILED: [OnceLock<Validator>; DRAFTS.len()] = [const { OnceLock::new() }; DRAFTS.len()];
+    let (draft, url) = DRAFTS[index];
+    COMPILED[index].get_or_init(|| {
+        let options = jsonschema::options().with_draft(draft).should_validate_formats(false);
+        options.build(&json!({"$ref": url})).expect("the meta-schemas are built in")
+    })
+}
+
+fn explain(error: ValidationError) -> String {
+    match error.instance_path().as_str() {
         "" => error.masked_with("the schema").to_string(),
         place => format!("at {place}: {}", error.masked_with("the keyword")),
-    })
+    }
 }
 
 fn parse(source: &[u8]) -> serde_json::Result<Value> {
@@ -89,17 +124,14 @@ fn parse(source: &[u8]) -> serde_json::Result<Value> {
     Ok(schema)
 }
 
-/// The draft that Helm takes the schema for; `None` for a meta-schema that must be fetched.
-fn draft_of(schema: &Value) -> Option<Draft> {
-    let Some(url) = schema["$schema"].as_str() else { return Some(Draft::Draft202012) };
-    let url = url.strip_prefix("http://").or_else(|| url.strip_prefix("https://")).unwrap_or(url);
-    match url.strip_suffix('#').unwrap_or(url).strip_prefix("json-schema.org/")? {
-        "draft-04/schema" => Some(Draft::Draft4),
-        "draft-06/schema" => Some(Draft::Draft6),
-        "draft-07/schema" => Some(Draft::Draft7),
-        "draft/2019-09/schema" => Some(Draft::Draft201909),
-        "draft/2020-12/schema" | "schema" => Some(Draft::Draft202012),
-        _ => None,
+/// The index in [`DRAFTS`] of the draft that Helm takes the schema for; `None` for another meta-schema.
+fn draft_of(schema: &Value) -> Option<usize> {
+    fn bare(url: &str) -> &str {
+        url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('#')
+    }
+    match schema["$schema"].as_str().map(bare) {
+        None | Some("json-schema.org/schema") => Some(LATEST),
+        Some(url) => DRAFTS.iter().position(|(_, known)| bare(known) == url),
     }
 }
 

@@ -10,6 +10,7 @@ mod provider;
 #[cfg(test)]
 mod reference;
 mod release;
+mod template;
 mod values;
 
 use std::process::ExitCode;

@@ -1,6 +1,7 @@
 //! Arguments that several resources and data sources share: their schemas, their models, and
 //! what the engine makes of them.
 
+mod capabilities;
 mod chart;
 mod environment;
 mod failure;
@@ -12,11 +13,12 @@ mod shaped;
 mod values;
 
 pub(crate) use self::chart::ChartArguments;
+pub(crate) use capabilities::assumed_capabilities;
 pub(crate) use failure::warn_all;
 pub(crate) use known::{
     Gap, Known, UntilKnown, count, default_to, is_on, known, known_items, known_or, parse_each, promised, seconds,
 };
-pub(crate) use names::{check_namespace, check_release_name, default_namespace};
+pub(crate) use names::{check_namespace, check_release_name, default_namespace, release_name_fault};
 pub(crate) use set::Setting;
 pub(crate) use shaped::{Operation, postrender, postrender_schema, timeout, timeouts_schema};
 pub(crate) use values::{ValuesArguments, WriteOnlyArguments};

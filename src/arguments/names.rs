@@ -15,16 +15,17 @@ pub(crate) fn default_namespace() -> String {
 }
 
 pub(crate) fn check_release_name(argument: &'static str, name: &Value<String>) -> Known<()> {
-    match known(name)? {
-        Some(name) if name.len() > LONGEST_RELEASE_NAME || !name.split('.').all(is_dns_label) => {
-            let detail = format!(
-                "A release's name has 1 to {LONGEST_RELEASE_NAME} characters: lower-case letters, digits, '-' and '.', \
-                 starting and ending with a letter or digit. {name:?} does not."
-            );
-            Err(Problem::invalid(argument, detail).into())
-        }
-        _ => Ok(()),
-    }
+    let fault = known(name)?.and_then(|name| release_name_fault(name));
+    fault.map_or(Ok(()), |detail| Err(Problem::invalid(argument, detail).into()))
+}
+
+pub(crate) fn release_name_fault(name: &str) -> Option<String> {
+    (name.len() > LONGEST_RELEASE_NAME || !name.split('.').all(is_dns_label)).then(|| {
+        format!(
+            "A release's name has 1 to {LONGEST_RELEASE_NAME} characters: lower-case letters, digits, '-' and '.', \
+             starting and ending with a letter or digit. {name:?} does not."
+        )
+    })
 }
 
 pub(crate) fn check_namespace(namespace: &Value<String>) -> Known<()> {

@@ -1,7 +1,10 @@
 //! The commands for people.
 
+mod chart_flags;
 mod install;
+mod release_flags;
 mod revert_state;
+mod template;
 mod value_flags;
 
 use clap::Parser;
@@ -12,6 +15,8 @@ use clap::Parser;
 enum Command {
     /// Copy this program into your plugin folder, so that `terraform init` finds it with no registry
     Install(install::Arguments),
+    /// Render a chart, as `helm template` does
+    Template(Box<template::Arguments>),
     /// Filter a state file from standard input into one that hashicorp/helm plans as unchanged
     RevertState,
 }
@@ -19,6 +24,7 @@ enum Command {
 pub(crate) async fn run() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Install(arguments) => install::run(&arguments),
+        Command::Template(arguments) => template::run(&arguments).await,
         Command::RevertState => revert_state::run(),
     }
 }

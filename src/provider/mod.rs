@@ -15,6 +15,7 @@ use crate::application::template::ApplicationTemplate;
 use crate::functions::{EnvRefs, MergeValues};
 use crate::plugin::{Catalog, Configurable, Problem, Tree};
 use crate::release::Release;
+use crate::template::Template;
 use crate::values::Values;
 
 pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
@@ -22,6 +23,7 @@ pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
     Catalog::new(provider.clone())
         .resource("helm_release", Release(provider.clone()))
         .resource("helm_application_template", ApplicationTemplate)
+        .data_source("helm_template", Template(provider.clone()))
         .data_source("helm_values", Values(provider))
         .function("env_refs", EnvRefs)
         .function("merge_values", MergeValues)

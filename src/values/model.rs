@@ -9,8 +9,7 @@ use sources::Request;
 use tf_provider::schema::Schema;
 use tf_provider::value::Value;
 
-use crate::arguments::{ChartArguments, Known, ValuesArguments, default_namespace, is_on, known, known_items};
-use crate::plugin::Problem;
+use crate::arguments::{ChartArguments, Known, ValuesArguments, assumed_capabilities, default_namespace, is_on, known};
 use crate::plugin::schema::{Bool, Text, block, computed, list_of, map_of, optional, sensitive};
 
 #[derive(Serialize, Deserialize)]
@@ -74,12 +73,7 @@ impl Model {
     }
 
     pub(super) fn capabilities(&self) -> Known<Capabilities> {
-        let mut capabilities = Capabilities::default();
-        if let Some(version) = known(&self.kube_version)? {
-            capabilities.kube_version = version.parse().map_err(|error| Problem::invalid("kube_version", error))?;
-        }
-        capabilities.api_versions.extend(known_items(&self.api_versions)?);
-        Ok(capabilities)
+        assumed_capabilities(&self.kube_version, &self.api_versions)
     }
 
     pub(super) fn spec(&self) -> Known<Spec> {

@@ -18,5 +18,6 @@ mod secrets;
 mod support;
 mod takeover;
 mod verbatim;
+mod template;
 mod waiting;
 mod workload;

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use crate::model::{Chart, in_range};
+
 /// The group versions that Helm 3.19 assumes without a cluster, in its order.
 #[rustfmt::skip]
 const DEFAULT_API_VERSIONS: &[&str] = &[
@@ -58,6 +60,14 @@ pub struct KubeVersion {
 impl Default for KubeVersion {
     fn default() -> Self {
         Self { version: "v1.34.0".into(), major: "1".into(), minor: "34".into() }
+    }
+}
+
+impl KubeVersion {
+    /// Whether the chart's `kubeVersion`, if it has one, allows this version.
+    pub fn suits(&self, chart: &Chart) -> bool {
+        let wanted = &chart.metadata().kube_version;
+        wanted.is_empty() || in_range(wanted, &self.version)
     }
 }
 

@@ -45,15 +45,18 @@ impl Listing {
         &self.0
     }
 
-    /// Every document.
-    pub fn documents(&self) -> Vec<Listed<'_>> {
+    fn documents(&self) -> Vec<Listed<'_>> {
         let documents = split_documents(&self.0).into_iter().enumerate();
         documents.map(|(index, text)| Listed { index, template: template_of(text).unwrap_or_default(), text }).collect()
     }
 
-    /// For each pattern in turn, such as `templates/*.yaml`, the documents of the templates that it matches.
+    /// For each pattern in turn, such as `templates/*.yaml`, the documents of the templates that it matches. With no
+    /// patterns, every document.
     pub fn show_only(&self, patterns: &[String]) -> Result<Vec<Listed<'_>>, UnknownTemplate> {
         let documents = self.documents();
+        if patterns.is_empty() {
+            return Ok(documents);
+        }
         let mut shown = Vec::new();
         for pattern in patterns {
             let glob = Glob::path(&pattern.replace(std::path::MAIN_SEPARATOR, "/"));

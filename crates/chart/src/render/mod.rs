@@ -32,7 +32,7 @@ pub(crate) use stage::Stage;
 
 use crate::functions::Entropy;
 pub use crate::model::Violation;
-use crate::model::{Chart, Selection, in_range};
+use crate::model::{Chart, Selection};
 use error::Fault;
 
 /// Renders `chart` with the user's merged `values` (a JSON object). Blocks, on a thread with a large stack.
@@ -69,10 +69,9 @@ fn check_installable(chart: &Chart) -> Result<(), Fault> {
 }
 
 fn check_kube_version(chart: &Chart, found: &KubeVersion) -> Result<(), RenderError> {
-    let wanted = &chart.metadata().kube_version;
-    if wanted.is_empty() || in_range(wanted, &found.version) {
+    if found.suits(chart) {
         return Ok(());
     }
-    let fault = Fault::KubeVersion { wanted: wanted.clone(), found: found.version.clone() };
+    let fault = Fault::KubeVersion { wanted: chart.metadata().kube_version.clone(), found: found.version.clone() };
     Err(RenderError::new(fault, Influences { capabilities: true, ..Influences::default() }))
 }

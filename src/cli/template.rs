@@ -1,0 +1,97 @@
+//! `template`: prints what `helm template` prints.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use anyhow::bail;
+use chart::render::{HookEvent, Listing, Rendered};
+use chart::values::Cloak;
+use engine::prepare::{self, PostRenderer, Prepared, Seed};
+
+use super::chart_flags::ChartFlags;
+use super::release_flags::ReleaseFlags;
+use super::value_flags::ValueFlags;
+use crate::arguments::release_name_fault;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The release's name. With no CHART after it, it is the chart, and the name is `release-name`
+    name: String,
+    /// A folder or .tgz file, a name in --repo, alias/name, an archive's URL or an oci:// reference
+    chart: Option<String>,
+    /// Print only the documents of these templates, such as templates/service.yaml
+    #[arg(short, long, value_name = "PATTERN")]
+    show_only: Vec<String>,
+    /// Print the files of crds/ too
+    #[arg(long)]
+    include_crds: bool,
+    /// Leave hooks out
+    #[arg(long)]
+    no_hooks: bool,
+    /// Leave test hooks out
+    #[arg(long)]
+    skip_tests: bool,
+    /// Render with .Release.IsUpgrade instead of .Release.IsInstall
+    #[arg(long)]
+    is_upgrade: bool,
+    /// A program that reads the manifest and prints a changed one
+    #[arg(long, value_name = "PROGRAM")]
+    post_renderer: Option<String>,
+    /// An argument for that program
+    #[arg(long, value_name = "ARGUMENT", requires = "post_renderer", allow_hyphen_values = true)]
+    post_renderer_args: Vec<String>,
+    #[command(flatten)]
+    release: ReleaseFlags,
+    #[command(flatten)]
+    values: ValueFlags,
+    #[command(flatten)]
+    source: ChartFlags,
+}
+
+pub(super) async fn run(arguments: &Arguments) -> anyhow::Result<()> {
+    let rendered = render(arguments).await?;
+    let hooks = rendered.hooks.iter().filter(|_| !arguments.no_hooks);
+    let hooks = hooks.filter(|hook| !(arguments.skip_tests && hook.events.contains(&HookEvent::Test)));
+    let listing = Listing::new(&rendered.manifest, hooks);
+    let mut output = io::stdout().lock();
+    let printed = if arguments.show_only.is_empty() {
+        output.write_all(listing.as_str().as_bytes())
+    } else {
+        let shown = listing.show_only(&arguments.show_only)?;
+        shown.iter().try_for_each(|document| writeln!(output, "---\n{}", document.text))
+    };
+    match printed {
+        // The reader, such as `head`, has seen enough.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        printed => Ok(printed?),
+    }
+}
+
+async fn render(arguments: &Arguments) -> anyhow::Result<Rendered> {
+    let (name, chart) = match &arguments.chart {
+        Some(chart) => (arguments.name.as_str(), chart),
+        None => ("release-name", &arguments.name),
+    };
+    if let Some(fault) = release_name_fault(name) {
+        bail!(fault);
+    }
+    let inputs = arguments.values.inputs()?;
+    let chart = arguments.source.load(chart).await?;
+    let mut options = arguments.release.options(name);
+    options.release.is_upgrade = arguments.is_upgrade;
+
+    let resolved = prepare::resolve(inputs, Some(chart.clone()), options.clone(), Seed::Optional(None)).await?;
+    let prepared = Arc::new(Prepared::new(resolved, Cloak::default()));
+    for warning in prepare::advise(Some(chart.clone()), prepared.clone()).await {
+        eprintln!("Warning: {}", warning.detail);
+    }
+    let mut rendered = prepare::render(chart, prepared.clone(), options).await?;
+    if arguments.include_crds {
+        rendered.manifest.insert_str(0, &rendered.crd_manifest());
+    }
+    if let Some(program) = arguments.post_renderer.clone() {
+        let postrender = PostRenderer { program, args: arguments.post_renderer_args.clone() };
+        rendered.manifest = postrender.run(&rendered.manifest, &prepared.redactor).await?;
+    }
+    Ok(rendered)
+}

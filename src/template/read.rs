@@ -1,0 +1,109 @@
+//! From the arguments of a `helm_template` to its state.
+
+use std::sync::Arc;
+
+use chart::model::Chart;
+use chart::render::{Hook, HookEvent, Listing, Options, ReleaseInfo, Rendered};
+use chart::values::View;
+use engine::actions::{self, Target};
+use engine::prepare::{self, Error, Prepared, Seed, Session, Spec};
+use tf_provider::Diagnostics;
+use tf_provider::value::Value;
+
+use super::model::Model;
+use super::outputs::Outputs;
+use crate::arguments::{default_to, is_on, known, known_items, seconds, warn_all};
+use crate::plugin::Problem;
+
+pub(super) async fn read(diags: &mut Diagnostics, session: &Session, mut model: Model) -> Result<Model, Problem> {
+    let outputs = if model.is_wanted()? {
+        let chart = session.sources.load(&model.chart.request()?).await.map_err(Error::from)?;
+        default_to(&mut model.chart.version, chart.metadata().version.clone());
+        render(diags, session, &model, chart).await?
+    } else {
+        Outputs::of(Vec::new(), &[], String::new())
+    };
+    model.outputs = Outputs { id: model.name.clone(), ..outputs };
+    Ok(model)
+}
+
+async fn render(
+    diags: &mut Diagnostics,
+    session: &Session,
+    model: &Model,
+    chart: Arc<Chart>,
+) -> Result<Outputs, Problem> {
+    let spec = model.spec()?;
+    let release =
+        ReleaseInfo { is_upgrade: is_on(&model.is_upgrade)?, ..ReleaseInfo::install(&spec.name, &spec.namespace) };
+    let validate = is_on(&model.validate)?;
+    let options =
+        if validate { session.live_options(release).await? } else { model.offline_options(&chart, release)? };
+
+    let seed = Seed::Optional(known(&model.seed)?.cloned());
+    let resolved = prepare::resolve(spec.gather(session).await?, Some(chart.clone()), options.clone(), seed).await?;
+    let prepared = Arc::new(Prepared::new(resolved, session.cloak));
+    warn_all(diags, prepare::advise(Some(chart.clone()), prepared.clone()).await);
+
+    // As in `helm template --validate`, the chart's own `lookup` finds nothing: it often reads Secrets.
+    let options = Options { lookup: None, subchart_notes: spec.subchart_notes, ..options };
+    let mut rendered = prepare::render(chart, prepared.clone(), options).await?;
+    if is_on(&model.include_crds)? {
+        rendered.manifest.insert_str(0, &rendered.crd_manifest());
+    }
+    if let Some(program) = &spec.postrender {
+        rendered.manifest = program.run(&rendered.manifest, &prepared.redactor).await?;
+    }
+    if validate {
+        let redact = |text: String| prepared.redactor.redact(&text);
+        let refused =
+            |error: actions::Error| Problem::new("The cluster would refuse the manifest", redact(error.to_string()));
+        for warning in ask_cluster(session, model, &spec, &rendered.manifest).await?.map_err(refused)? {
+            Problem::new("The cluster has a warning about the manifest", redact(warning)).warn(diags);
+        }
+    }
+    let view = View::of(&prepared.resolved.values, &prepared.resolved.secrets, session.cloak, None);
+    Ok(Outputs {
+        merged_values: Value::Value(view.merged_values),
+        values_hash: Value::Value(view.hash),
+        ..list(model, rendered)?
+    })
+}
+
+/// The cluster's verdict: its warnings, or its refusal.
+async fn ask_cluster(
+    session: &Session,
+    model: &Model,
+    spec: &Spec,
+    manifest: &str,
+) -> Result<Result<Vec<String>, actions::Error>, Problem> {
+    let options = &actions::Options {
+        disable_openapi_validation: is_on(&model.disable_openapi_validation)?,
+        overall_timeout: seconds("timeout", &model.timeout)?.filter(|limit| !limit.is_zero()),
+        // Helm asks who owns an existing object only before an install.
+        take_ownership: is_on(&model.is_upgrade)?,
+        ..actions::Options::default()
+    };
+    let target = Target {
+        store: session.store()?,
+        namespace: &spec.namespace,
+        name: &spec.name,
+        options,
+        cancel: &session.stop,
+    };
+    Ok(actions::validate(target, manifest).await)
+}
+
+fn list(model: &Model, rendered: Rendered) -> Result<Outputs, Problem> {
+    let Rendered { manifest, documents, hooks, crds, notes, .. } = rendered;
+    let (no_hooks, no_tests) = (is_on(&model.disable_webhooks)?, is_on(&model.skip_tests)?);
+    let is_left_out = |hook: &Hook| no_hooks || no_tests && hook.events.contains(&HookEvent::Test);
+    let listing = Listing::new(&manifest, hooks.iter().filter(|hook| !is_left_out(hook)));
+    // A large chart's text would otherwise be held five times over.
+    drop((manifest, documents));
+
+    let mut patterns = known_items(&model.show_only)?;
+    patterns.retain(|pattern| !pattern.is_empty());
+    let shown = listing.show_only(&patterns).map_err(|error| Problem::invalid("show_only", error))?;
+    Ok(Outputs::of(shown, &crds, notes))
+}

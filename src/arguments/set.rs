@@ -27,7 +27,7 @@ const NAME: &str = "A path such as `a.b[0].c`. `\\.` is a dot within a key.";
 
 impl Setting {
     #[rustfmt::skip]
-    pub(super) fn list_type() -> AttributeType {
+    pub(crate) fn list_type() -> AttributeType {
         objects([
             required("name", Text, NAME),
             optional("value", Text, "The value. Omitted, it is the empty string."),

@@ -10,6 +10,7 @@ mod objects;
 mod options;
 mod order;
 mod output;
+mod skim;
 mod stage;
 mod validate;
 

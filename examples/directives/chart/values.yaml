@@ -1,0 +1,5 @@
+args: [--port=8080]
+labels:
+  tier: backend
+debugPort: 6060
+workers: {}

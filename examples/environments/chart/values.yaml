@@ -1,0 +1,3 @@
+content: Hello
+cacheMegabytes: 1
+footer: ""

@@ -1,0 +1,7 @@
+replicas: 2
+image:
+  repository: shop
+  tag: stable
+extraEnv:
+  - name: LOG_FORMAT
+    value: json

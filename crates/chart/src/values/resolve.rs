@@ -22,7 +22,7 @@ pub fn resolve(inputs: &Inputs, context: &Context) -> Result<Resolved, Error> {
     let Some(chart) = context.chart else { return pipeline.over_defaults(&Value::Object(Default::default())) };
     // The values decide which subcharts are enabled, and so what the defaults are. The plain merge nearly always
     // decides as the final values do; where it does not, a second round has the right defaults.
-    let guess = defaults_of(chart, &merged.to_value())?;
+    let guess = defaults_of(chart, &merged.to_value()).unwrap_or_else(|_| chart.all_defaults());
     let resolved = pipeline.over_defaults(&guess)?;
     let defaults = defaults_of(chart, &resolved.values)?;
     if defaults == guess { Ok(resolved) } else { pipeline.over_defaults(&defaults) }

@@ -1,10 +1,9 @@
 //! Removing secrets from text that others wrote: notes, rendered lines, the API server's complaints.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
+use std::ops::Bound;
 use std::sync::OnceLock;
 
-use aho_corasick::AhoCorasick;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
@@ -20,7 +19,7 @@ const SHORTEST_FRAGMENT: usize = 6;
 pub struct Redactor {
     secrets: BTreeSet<String>,
     /// Built at the first use, since most redactors are never asked.
-    spellings: OnceLock<Option<AhoCorasick>>,
+    spellings: OnceLock<BTreeSet<String>>,
 }
 
 impl Redactor {
@@ -60,35 +59,37 @@ impl Redactor {
         if self.secrets.is_empty() || text.is_empty() {
             return text.to_owned();
         }
-        let search = self.spellings.get_or_init(|| {
-            AhoCorasick::new(self.secrets.iter().flat_map(|secret| spellings(secret)).collect::<BTreeSet<_>>()).ok()
-        });
-        // With more secrets than a search can hold, nothing is safe to show.
-        let Some(search) = search else { return CLOAKED.to_owned() };
-        let found = search.find_overlapping_iter(text).map(|found| found.range());
-        let (mut redacted, mut copied) = (String::new(), 0);
-        for span in joined(found.filter(|span| span.len() >= SHORTEST_FRAGMENT || is_word(text, span))) {
-            redacted.extend([&text[copied..span.start], CLOAKED]);
-            copied = span.end;
+        let spellings = self.spellings.get_or_init(|| self.secrets.iter().flat_map(|secret| spellings(secret)).collect());
+        let (mut redacted, mut at) = (String::with_capacity(text.len()), 0);
+        while let Some(next) = text[at..].chars().next() {
+            let (before, rest) = text.split_at(at);
+            let is_word = |length: usize| !before.ends_with(char::is_alphanumeric) && !rest[length..].starts_with(char::is_alphanumeric);
+            if let Some(length) = prefixes(spellings, rest).find(|&length| length >= SHORTEST_FRAGMENT || is_word(length)) {
+                redacted.push_str(CLOAKED);
+                at += length;
+            } else {
+                redacted.push(next);
+                at += next.len_utf8();
+            }
         }
-        redacted + &text[copied..]
+        redacted
     }
 }
 
-/// Joins spans that touch or overlap. They come in the order of their ends.
-fn joined(spans: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
-    let mut joined: Vec<Range<usize>> = Vec::new();
-    for mut span in spans {
-        while let Some(last) = joined.pop_if(|last| last.end >= span.start) {
-            span.start = span.start.min(last.start);
+/// The lengths of the spellings that `text` begins with, longest first.
+fn prefixes(spellings: &BTreeSet<String>, mut text: &str) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        loop {
+            // The nearest spelling in order is a prefix, or else shares with the text all that a prefix could.
+            let nearest = spellings.range::<str, _>((Bound::Unbounded, Bound::Included(text))).next_back()?;
+            let shared = nearest.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count();
+            let is_prefix = shared == nearest.len();
+            text = &text[..text.floor_char_boundary(shared - usize::from(is_prefix))];
+            if is_prefix {
+                return Some(shared);
+            }
         }
-        joined.push(span);
-    }
-    joined
-}
-
-fn is_word(text: &str, span: &Range<usize>) -> bool {
-    !text[..span.start].ends_with(char::is_alphanumeric) && !text[span.end..].starts_with(char::is_alphanumeric)
+    })
 }
 
 /// The ways in which a secret may turn up.

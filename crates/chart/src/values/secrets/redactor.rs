@@ -59,12 +59,17 @@ impl Redactor {
         if self.secrets.is_empty() || text.is_empty() {
             return text.to_owned();
         }
-        let spellings = self.spellings.get_or_init(|| self.secrets.iter().flat_map(|secret| spellings(secret)).collect());
+        let spellings =
+            self.spellings.get_or_init(|| self.secrets.iter().flat_map(|secret| spellings(secret)).collect());
         let (mut redacted, mut at) = (String::with_capacity(text.len()), 0);
         while let Some(next) = text[at..].chars().next() {
             let (before, rest) = text.split_at(at);
-            let is_word = |length: usize| !before.ends_with(char::is_alphanumeric) && !rest[length..].starts_with(char::is_alphanumeric);
-            if let Some(length) = prefixes(spellings, rest).find(|&length| length >= SHORTEST_FRAGMENT || is_word(length)) {
+            let is_word = |length: usize| {
+                !before.ends_with(char::is_alphanumeric) && !rest[length..].starts_with(char::is_alphanumeric)
+            };
+            if let Some(length) =
+                prefixes(spellings, rest).find(|&length| length >= SHORTEST_FRAGMENT || is_word(length))
+            {
                 redacted.push_str(CLOAKED);
                 at += length;
             } else {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::dialect;
 use super::events::{Event, Events, Fault, Kind, Stage, Style};
+use super::shortcut;
 use crate::yaml::error::{Cause, Error, Position};
 use crate::yaml::{MAX_BYTES, MAX_DEPTH, MAX_NODES};
 
@@ -76,6 +77,9 @@ impl Document {
             return Err(Position::START.error(Cause::TooLarge));
         }
         let mut text = dialect::prepare(text);
+        if let Some(document) = Recorder::new(&text, matches!(text, Cow::Owned(_))).record_by_shortcut() {
+            return Ok(vec![document]);
+        }
         let mut spent = 0;
         loop {
             let fault = match Recorder::new(&text, matches!(text, Cow::Owned(_))).record(limit) {
@@ -147,6 +151,11 @@ impl<'a> Recorder<'a> {
         Self { source, has_stand_ins, ..Self::default() }
     }
 
+    fn record_by_shortcut(mut self) -> Option<Document> {
+        shortcut::read(self.source, &mut |event| self.add(event).ok())?;
+        Some(self.document)
+    }
+
     fn record(mut self, limit: usize) -> Result<Vec<Document>, Stop> {
         let mut events = Events::new(self.source);
         let mut documents = Vec::new();
@@ -199,7 +208,8 @@ impl<'a> Recorder<'a> {
 
     fn scalar(&mut self, event: &Event, text: &[u8], tag: Option<&[u8]>, style: Style) -> Result<(), Error> {
         self.refuse_what_only_libyaml_reads(event, text, style)?;
-        let mut text = String::from_utf8_lossy(text);
+        // Both readers have checked the encoding, and this is faster than the lossy conversion.
+        let mut text = Cow::Borrowed(str::from_utf8(text).unwrap_or_default());
         if self.has_stand_ins {
             text = dialect::restore(&text).into();
         }

@@ -5,6 +5,7 @@ mod dialect;
 mod document;
 mod events;
 mod node;
+mod shortcut;
 
 use serde_json::Value;
 

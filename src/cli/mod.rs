@@ -6,6 +6,7 @@ mod release_flags;
 mod revert_state;
 mod template;
 mod value_flags;
+mod values;
 
 use clap::Parser;
 
@@ -17,6 +18,8 @@ enum Command {
     Install(install::Arguments),
     /// Render a chart, as `helm template` does
     Template(Box<template::Arguments>),
+    /// Print merged values, or where each of them came from
+    Values(Box<values::Arguments>),
     /// Filter a state file from standard input into one that hashicorp/helm plans as unchanged
     RevertState,
 }
@@ -25,6 +28,7 @@ pub(crate) async fn run() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Install(arguments) => install::run(&arguments),
         Command::Template(arguments) => template::run(&arguments).await,
+        Command::Values(arguments) => values::run(&arguments).await,
         Command::RevertState => revert_state::run(),
     }
 }

@@ -1,6 +1,9 @@
 //! The flags that give values, with the meaning and the order that they have in Helm.
 
-use anyhow::{Context, Result, anyhow};
+use std::fs::File;
+use std::io::{self, Read};
+
+use anyhow::{Context, Result, anyhow, ensure};
 use chart::values::{Body, Environment, EnvironmentFile, Inputs, Interpret, Layer, SetKind, split_assignments};
 
 #[derive(clap::Args)]
@@ -100,6 +103,11 @@ fn label_of(file: &str) -> String {
 }
 
 fn read(file: &str) -> Result<String> {
-    let text = if file == "-" { std::io::read_to_string(std::io::stdin()) } else { std::fs::read_to_string(file) };
-    text.with_context(|| format!("cannot read {}", label_of(file)))
+    let limit = chart::yaml::MAX_BYTES + 1;
+    let bounded = |source: &mut dyn Read| io::read_to_string(source.take(limit as u64));
+    let text =
+        if file == "-" { bounded(&mut io::stdin()) } else { File::open(file).and_then(|mut file| bounded(&mut file)) };
+    let text = text.with_context(|| format!("cannot read {}", label_of(file)))?;
+    ensure!(text.len() < limit, "{} is larger than the limit of {} MiB", label_of(file), limit >> 20);
+    Ok(text)
 }

@@ -1,15 +1,15 @@
 //! Drives real Terraform and OpenTofu against a real control plane on loopback, one topic in each module.
 
 mod application_templates;
+mod cluster_access;
 mod company_defaults;
+mod company_defaults;
+mod harness;
 mod harness;
 mod interpreted_values;
 mod layering;
-mod main_job;
-mod cluster_access;
-mod company_defaults;
-mod harness;
 mod lifecycle;
+mod main_job;
 mod merged_values;
 mod object_drift;
 mod plans;
@@ -19,7 +19,7 @@ mod reliability;
 mod secrets;
 mod support;
 mod takeover;
-mod verbatim;
 mod template;
+mod verbatim;
 mod waiting;
 mod workload;

@@ -152,25 +152,12 @@ impl Fields<'_> {
 }
 
 /// The shortest spelling of a float, with an exponent below 0.0001 and from a million up.
-pub(crate) fn spell_float<F>(value: F) -> String
-where
-    F: Copy + Into<f64> + std::fmt::Display + std::fmt::LowerExp,
-{
-    let scientific = format!("{value:e}");
-    let Some((digits, exponent)) = scientific.split_once('e') else {
-        let value: f64 = value.into();
-        let name = if value.is_nan() {
-            ".nan"
-        } else if value > 0.0 {
-            ".inf"
-        } else {
-            "-.inf"
-        };
-        return name.to_owned();
-    };
-    match exponent.parse::<i32>() {
-        Ok(exponent @ (..-4 | 6..)) => format!("{digits}e{exponent:+03}"),
-        _ => value.to_string(),
+pub(super) fn spell_float(value: f64) -> String {
+    match value {
+        f64::INFINITY => ".inf".into(),
+        f64::NEG_INFINITY => "-.inf".into(),
+        _ if value.is_nan() => ".nan".into(),
+        _ => gotemplate::format::float(value, b'g', None),
     }
 }
 

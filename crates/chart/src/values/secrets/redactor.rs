@@ -48,7 +48,7 @@ impl Redactor {
             Value::String(text) => self.add(text),
             Value::Number(number) => {
                 self.add(&crate::json::to_string(value));
-                number.as_f64().into_iter().for_each(|float| self.add(&crate::yaml::spell_float(float)));
+                number.as_f64().into_iter().for_each(|float| self.add(&gotemplate::format::float(float, b'g', None)));
             }
             _ => path::children(value).for_each(|(_, child)| self.add_scalars(child)),
         }

@@ -101,7 +101,7 @@ impl Writer {
             if value.abs() < 1e15 {
                 return self.word(value as i64);
             }
-            let digits = value.to_string();
+            let digits = gotemplate::format::float(value, b'f', None);
             if digits.parse::<i64>().is_ok() || digits.parse::<u64>().is_ok() {
                 return self.word(digits);
             }

@@ -99,7 +99,7 @@ fn text(value: &Value, place: impl FnOnce() -> String) -> Result<String, WrongTy
         Value::Null => Ok(String::new()),
         Value::String(text) => Ok(text.clone()),
         // Helm spells a float in single precision, so `appVersion: 1.10` reads as "1.1".
-        Value::Number(number) if number.is_f64() => Ok(yaml::spell_float(number.as_f64().unwrap_or_default() as f32)),
+        Value::Number(number) if number.is_f64() => Ok(yaml::float_as_text(number.as_f64().unwrap_or_default())),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
         Value::Array(_) | Value::Object(_) => Err(WrongType::new(place(), "text", value)),
     }

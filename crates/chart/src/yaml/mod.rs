@@ -8,6 +8,7 @@ mod write;
 
 pub use error::{Cause, Error};
 pub use read::{Content, Entry, Node, read, read_manifest, read_nodes};
+pub(crate) use scalar::float_as_text;
 pub(crate) use template::{from_yaml, to_yaml, to_yaml_pretty};
 pub use write::write;
 

@@ -161,6 +161,11 @@ pub(super) fn spell_float(value: f64) -> String {
     }
 }
 
+/// A float as Helm spells it where text is wanted, as in a key: in single precision.
+pub(crate) fn float_as_text(value: f64) -> String {
+    spell_float((value as f32).to_string().parse().unwrap_or(value))
+}
+
 /// Bytes as Go's JSON encoder passes them on: each byte that is not UTF-8 becomes one replacement character.
 pub(super) fn valid_text(bytes: &[u8]) -> Cow<'_, str> {
     if let Ok(text) = str::from_utf8(bytes) {

@@ -133,8 +133,7 @@ impl<'a> Decoder<'a> {
             Meaning::Text => string(text, *tag, position)?,
             Meaning::Bool(value) => value.to_string().into(),
             Meaning::Int(value) => value.to_string().into(),
-            // Helm spells such keys in single precision.
-            Meaning::Float(value) => scalar::spell_float((value as f32).to_string().parse().unwrap_or(value)).into(),
+            Meaning::Float(value) => scalar::float_as_text(value).into(),
             Meaning::Null | Meaning::Uint(_) => return Err(position.error(Cause::UnsupportedKey)),
         })
     }

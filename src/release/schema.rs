@@ -61,7 +61,7 @@ fn lifecycle() -> Vec<Named> {
         defaulted("description", Text, "The line that `helm history` shows for the next revision."),
         defaulted("disable_webhooks", Bool, "Run none of the chart's hooks."),
         defaulted("disable_crd_hooks", Bool, "Has no effect, as in hashicorp/helm: Helm 3 never runs `crd-install` hooks. Setting it gives a warning."),
-        defaulted("disable_openapi_validation", Bool, "Let the API server drop unknown fields instead of refusing them."),
+        defaulted("disable_openapi_validation", Bool, "Give no warning for fields that the API server does not know."),
         defaulted("force_update", Bool, "Replace objects whole instead of patching them."),
         defaulted("recreate_pods", Bool, "Delete the pods of the release's workloads after an upgrade."),
         defaulted("lint", Bool, "Stop the plan on the errors that `helm lint` finds."),

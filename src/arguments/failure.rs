@@ -8,6 +8,7 @@ use crate::plugin::Problem;
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let (summary, attribute) = match &error {
+            Error::Interrupted => ("Interrupted".into(), AttributePath::root()),
             Error::Chart(error) => ("Cannot load the chart".into(), AttributePath::new(error.argument())),
             Error::VersionMismatch { .. } => ("The chart has another version".into(), AttributePath::new("version")),
             // The message names the layer. Terraform would print the lines pointed at, which may hold a secret.

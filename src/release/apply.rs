@@ -29,13 +29,15 @@ pub(super) async fn apply(
     }
     // State may hold an equivalent form of an argument; what counts is the configuration.
     let given = config.arguments.for_state();
-    let chart = planned_chart(session, &planned, config, prior.map(|(prior, _)| prior)).await?;
+    let chart = session.unless_stopped(planned_chart(session, &planned, config, prior.map(|(prior, _)| prior))).await?;
     let desired = given.desired(&config.arguments.write_only, prior.map(|(prior, _)| &prior.arguments), chart)?;
     let options = given.options(if prior.is_some() { Operation::Update } else { Operation::Create })?;
     let baseline = prior.map(|(prior, private)| prior.baseline(private));
 
     let outcome = match &baseline {
-        Some(baseline) if promised.metadata().revision.is_value() => reconcile::stay(session, &desired, baseline).await,
+        Some(baseline) if promised.metadata().revision.is_value() => {
+            session.unless_stopped(reconcile::stay(session, &desired, baseline)).await
+        }
         baseline => reconcile::converge(session, &desired, &options, baseline.as_ref()).await,
     };
     let converged = outcome.map_err(|error| if prior.is_none() { failed_install(error) } else { error.into() })?;

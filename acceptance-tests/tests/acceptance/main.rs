@@ -3,13 +3,12 @@
 mod application_templates;
 mod cluster_access;
 mod company_defaults;
-mod company_defaults;
-mod harness;
 mod harness;
 mod interpreted_values;
 mod layering;
 mod lifecycle;
 mod main_job;
+mod manual;
 mod merged_values;
 mod object_drift;
 mod plans;

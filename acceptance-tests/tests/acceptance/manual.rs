@@ -53,7 +53,8 @@ fn every_hcl_block_is_valid() {
 
 fn write_block(t: &Workspace, folder: &str, block: &str) {
     t.write(&format!("{folder}/main.tf"), block);
-    let requirement = format!("terraform {{\n  required_providers {{\n    helm = {{ source = \"{ADDRESS}\" }}\n  }}\n}}\n");
+    let requirement =
+        format!("terraform {{\n  required_providers {{\n    helm = {{ source = \"{ADDRESS}\" }}\n  }}\n}}\n");
     t.write(&format!("{folder}/versions.tf"), if block.contains("required_providers") { "" } else { &requirement });
     for file in between(block, "file(\"", "\"") {
         t.write(&file.replace("${path.module}", folder), "");

@@ -87,3 +87,21 @@ fn only_skips_installs_and_uninstalls_by_replacement() {
     assert_eq!((revisions(&t), &t.state(WEB)["status"]), (0, &json!("skipped")));
     t.destroy();
 }
+
+#[test]
+fn an_expression_that_looks_up_what_the_same_apply_makes_waits_for_it() {
+    let t = Workspace::new();
+    t.echo_chart("app", "");
+    t.chart("operator", "", &[("a.yaml", &config_map("made", "host: db"))]);
+    t.write(
+        "layer.yaml",
+        "host: '{{ (lookup \"v1\" \"ConfigMap\" .Release.Namespace \"made\").data.host | required \"no host\" }}'",
+    );
+    let operator = "resource \"helm_release\" \"operator\" {\n name = \"operator\"\n chart = \"./operator\"\n}\n";
+    t.configure(
+        &(web("values = [file(\"layer.yaml\")]\ninterpret = \"layers\"\ndepends_on = [helm_release.operator]")
+            + operator),
+    );
+    t.apply().says("cannot be checked yet");
+    assert_eq!(t.seen_values("web"), json!({"host": "db"}));
+}

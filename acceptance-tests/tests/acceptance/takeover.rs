@@ -175,7 +175,7 @@ fn a_generated_configuration_leaves_the_release_alone() {
     let t = Workspace::new();
     t.echo_chart("charts-app", "");
     t.helm(&["package", "charts-app"]);
-    t.remove("charts-app");
+    std::fs::remove_dir_all(t.path("charts-app")).unwrap();
     t.helm(&["install", "web", "./charts-app-1.0.0.tgz", "--set", "size=1"]);
     t.configure(&format!("import {{\n to = {WEB}\n id = \"{}/web\"\n}}\n", t.namespace()));
     t.terraform(&["plan", "-generate-config-out=generated.tf"]).succeeds().says("chart was not found");

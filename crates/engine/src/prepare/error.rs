@@ -11,6 +11,9 @@ pub enum Error {
     /// The cluster is needed, and the provider's settings are unknown.
     #[error("the provider's Kubernetes settings are not known until apply")]
     Unsettled,
+    /// Terraform asked for a stop before anything was changed.
+    #[error("Terraform asked the provider to stop; nothing was changed")]
+    Interrupted,
     /// The chart cannot be found or fetched.
     #[error(transparent)]
     Chart(#[from] sources::Error),

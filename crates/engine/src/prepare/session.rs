@@ -52,6 +52,11 @@ impl Session {
         self.connection.as_ref().map(|connection| &connection.store).ok_or(Error::Unsettled)
     }
 
+    /// Runs `work`, which changes nothing, unless Ctrl-C comes first.
+    pub async fn unless_stopped<T, E: From<Error>>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+        self.stop.run_until_cancelled(work).await.unwrap_or_else(|| Err(Error::Interrupted.into()))
+    }
+
     /// The options of a render that sees the cluster's version, its APIs and its objects.
     pub async fn live_options(&self, release: ReleaseInfo) -> Result<Options, Error> {
         let cluster = self.store()?.cluster();

@@ -63,8 +63,7 @@ pub async fn converge(
 ) -> Result<Converged, Error> {
     let (store, spec) = (session.store()?, &desired.spec);
     if let Some(baseline) = baseline
-        && let Some(Some(live)) =
-            session.stop.run_until_cancelled(still_in_sync(session, desired, baseline)).await.transpose()?
+        && let Some(live) = session.unless_stopped(still_in_sync(session, desired, baseline)).await?
     {
         return Ok(Converged::unchanged(live));
     }

@@ -1,10 +1,11 @@
 //! What an apply would do to a release. Nothing here changes anything.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use chart::render::Options;
-use chart::values::Interpret;
+use chart::render::{Lookup, LookupError, Options};
+use serde_json::Value;
 
 use super::compare::{self, Reason};
 use super::effective::write_only_paths;
@@ -43,8 +44,7 @@ pub async fn forecast_install(session: &Session, desired: &Desired) -> Result<(P
     }
     let offline = || Options { subchart_notes: desired.spec.subchart_notes, ..Options::offline(release) };
     let options = live.ok().and_then(Result::ok).unwrap_or_else(offline);
-    let sees_cluster = options.lookup.is_some();
-    if !sees_cluster && (!desired.spec.references.is_empty() || desired.spec.inputs.interpret != Interpret::Off) {
+    if options.lookup.is_none() && !desired.spec.references.is_empty() {
         return Ok((Promise::default(), warnings));
     }
 
@@ -104,7 +104,7 @@ pub async fn forecast_upgrade(
     Ok((Forecast::Revision(promise), warnings))
 }
 
-/// The effective values, linted; `None` while a source of theirs is missing.
+/// The effective values, linted; `None` while something that they read from the cluster may be missing.
 async fn checked(
     session: &Session,
     desired: &Desired,
@@ -113,12 +113,14 @@ async fn checked(
     live: Option<&Record>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Arc<Prepared>>, Error> {
-    let prepared = match desired.effective(session, options.clone(), memory, live).await {
-        Err(error @ Error::Reference { missing: true, .. }) => {
-            warnings.push(Warning::new(
-                "Values will be read at apply",
-                format!("{error}. The apply fails if it is still missing."),
-            ));
+    let lookup = Arc::new(NotedLookup { cluster: options.lookup.clone(), used: AtomicBool::new(false) });
+    let options = Options { lookup: Some(lookup.clone()), ..options.clone() };
+    let prepared = match desired.effective(session, options, memory, live).await {
+        Err(error)
+            if lookup.used.load(Ordering::Relaxed) || matches!(error, Error::Reference { missing: true, .. }) =>
+        {
+            let detail = format!("{error}\n\nThe apply reads the cluster again, and fails if this is still so.");
+            warnings.push(Warning::new(format!("The values of {} cannot be checked yet", desired.spec.name), detail));
             return Ok(None);
         }
         prepared => prepared?,
@@ -135,6 +137,19 @@ async fn checked(
         }
     }
     Ok(Some(prepared))
+}
+
+/// Notes whether an expression read the cluster, which a failed evaluation does not tell.
+struct NotedLookup {
+    cluster: Option<Arc<dyn Lookup>>,
+    used: AtomicBool,
+}
+
+impl Lookup for NotedLookup {
+    fn lookup(&self, api_version: &str, kind: &str, namespace: &str, name: &str) -> Result<Option<Value>, LookupError> {
+        self.used.store(true, Ordering::Relaxed);
+        self.cluster.as_ref().map_or(Ok(None), |cluster| cluster.lookup(api_version, kind, namespace, name))
+    }
 }
 
 /// Why `live` is not what is desired, if it is not.

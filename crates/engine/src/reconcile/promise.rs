@@ -7,16 +7,21 @@
 use std::sync::Arc;
 
 use chart::render::{Capabilities, Influences, KubeVersion, Options, Rendered};
-use chart::values::View;
+use chart::values::{Interpret, View};
 
 use super::Desired;
+use super::converge::action_error;
 use super::effective::write_only_paths;
 use crate::diff::{self, Change};
 use crate::objects::{self, Object};
-use crate::prepare::{self, Error, Prepared, Session, Warning, blocking};
+use crate::prepare::{self, Error, Prepared, Seed, Session, Warning, blocking};
+use crate::records::Mark;
 
 /// The most changes that a warning lists.
 const CHANGES_SHOWN: usize = 50;
+
+/// A record of fewer bytes fits Kubernetes' 1 MiB even if it does not compress, so a plan need not try.
+const SURELY_FITS: usize = 700 << 10;
 
 /// What is sure about a coming revision. `None` is known only after the apply.
 #[derive(Default)]
@@ -49,7 +54,10 @@ pub(super) struct Trial<'a> {
 impl Trial<'_> {
     pub(super) async fn promise(self, warnings: &mut Vec<Warning>) -> Result<Promise, Error> {
         let mut promise = Promise::default();
-        if self.values_are_settled() {
+        let values_are_settled = self.values_are_settled().await;
+        let inputs_are_settled =
+            values_are_settled && write_only_paths(&self.prepared.resolved.secrets).next().is_none();
+        if values_are_settled {
             let resolved = &self.prepared.resolved;
             let view = View::of(&resolved.values, &resolved.secrets, self.session.cloak, self.key.map(str::as_bytes));
             promise.values_hash = (self.key.is_some() || !view.depends_on_key).then_some(view.hash);
@@ -67,11 +75,12 @@ impl Trial<'_> {
             }
             Err(error) => return Err(error),
         };
-        if self.inputs_are_settled() && rendered.notes_influences == Influences::default() {
+        if inputs_are_settled && rendered.notes_influences == Influences::default() {
             promise.notes = Some(self.prepared.redactor.redact(&rendered.notes));
         }
+        self.check_size(&rendered).await?;
         if self.before.is_some() || self.session.keep_manifests {
-            self.promise_objects(&rendered, &mut promise, warnings).await?;
+            self.promise_objects(&rendered, inputs_are_settled, &mut promise, warnings).await?;
         }
         Ok(promise)
     }
@@ -79,6 +88,7 @@ impl Trial<'_> {
     async fn promise_objects(
         &self,
         rendered: &Rendered,
+        inputs_are_settled: bool,
         promise: &mut Promise,
         warnings: &mut Vec<Warning>,
     ) -> Result<(), Error> {
@@ -101,7 +111,7 @@ impl Trial<'_> {
         let revision = rendered.documents.iter().any(|document| document.influences.revision);
         let influences = Influences { volatile, revision, ..rendered.influences };
         let is_repeatable =
-            self.inputs_are_settled() && spec.postrender.is_none() && !influences.volatile && !influences.lookup;
+            inputs_are_settled && spec.postrender.is_none() && !influences.volatile && !influences.lookup;
         let later = match influences.capabilities && is_repeatable {
             true => self.later_objects(rendered).await,
             false => Later::Same,
@@ -131,17 +141,39 @@ impl Trial<'_> {
     }
 
     /// Whether the values will be the same at apply, write-only ones apart.
-    fn values_are_settled(&self) -> bool {
-        let resolved = &self.prepared.resolved;
-        !self.values_read_cluster() && resolved.volatile.is_empty() && (self.key.is_some() || !resolved.used_seed)
+    async fn values_are_settled(&self) -> bool {
+        let (resolved, inputs) = (&self.prepared.resolved, &self.desired.spec.inputs);
+        if self.values_read_cluster() || !resolved.volatile.is_empty() || resolved.used_seed && self.key.is_none() {
+            return false;
+        }
+        if inputs.interpret == Interpret::Off {
+            return true;
+        }
+        // Expressions see `.Capabilities` too.
+        let seed = Seed::Key(self.key.unwrap_or_default().into());
+        let resolve =
+            |options| prepare::resolve(inputs.clone(), Some(self.desired.chart.clone()), options, seed.clone());
+        let both = tokio::try_join!(resolve(self.options.clone()), resolve(self.later_options()));
+        both.is_ok_and(|(now, later)| now.values == later.values)
+    }
+
+    /// An apply installs `crds/` before it renders, so a record that cannot be stored is refused here.
+    async fn check_size(&self, rendered: &Rendered) -> Result<(), Error> {
+        if self.desired.spec.postrender.is_some() {
+            return Ok(());
+        }
+        let content = self.desired.content(&self.prepared, rendered, rendered.manifest.clone(), Mark::default())?;
+        let hooks: usize = content.hooks.iter().map(|hook| hook.manifest.len()).sum();
+        let values = chart::json::to_string(&content.values).len();
+        if content.chart.json().len() + content.manifest.len() + content.notes.len() + hooks + values < SURELY_FITS {
+            return Ok(());
+        }
+        let refused = |error| action_error(format!("store {}", self.desired.spec.name), error, &self.prepared.redactor);
+        blocking(move || content.check_size()).await.map_err(refused)
     }
 
     fn values_read_cluster(&self) -> bool {
         !self.desired.spec.references.is_empty() || self.prepared.resolved.used_lookup
-    }
-
-    fn inputs_are_settled(&self) -> bool {
-        self.values_are_settled() && write_only_paths(&self.prepared.resolved.secrets).next().is_none()
     }
 
     /// Whether another resource of the same apply could make the error go away.

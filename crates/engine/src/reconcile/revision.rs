@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use chart::render::Rendered;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use sha2::{Digest, Sha256};
@@ -11,7 +12,23 @@ use super::observe::recall;
 use super::{Desired, Memory, compare};
 use crate::actions::{Content, Next, Source, SourceError};
 use crate::prepare::{self, Error, Prepared, Session};
-use crate::records::{Record, StoredChart};
+use crate::records::{Mark, Record, StoredChart};
+
+impl Desired {
+    /// What a record holds. `manifest` is that of `rendered` after any post-renderer.
+    pub(super) fn content(
+        &self,
+        prepared: &Prepared,
+        rendered: &Rendered,
+        manifest: String,
+        mark: Mark,
+    ) -> Result<Content, Error> {
+        let values = prepared.resolved.values.clone();
+        let chart = StoredChart::new(&self.chart.to_record(&values)?);
+        let hooks = rendered.hooks.iter().map(Into::into).collect();
+        Ok(Content { chart, values, manifest, hooks, notes: rendered.notes.clone(), mark })
+    }
+}
 
 /// Gives an action the content of the revision that it is about to make.
 pub(super) struct Revision<'a> {
@@ -58,20 +75,17 @@ impl<'a> Revision<'a> {
         let (memory, prepared) = self.values(next).await?;
         let options =
             self.desired.live_options(self.session, self.desired.release(next.revision, next.is_upgrade)).await?;
-        let rendered = prepare::render(chart.clone(), prepared.clone(), options).await?;
+        let mut rendered = prepare::render(chart.clone(), prepared.clone(), options).await?;
         let manifest = match &spec.postrender {
             Some(postrender) => postrender.run(&rendered.manifest, &prepared.redactor).await?,
-            None => rendered.manifest,
+            None => std::mem::take(&mut rendered.manifest),
         };
-        let values = prepared.resolved.values.clone();
-        Ok(Content {
-            chart: StoredChart::new(&chart.to_record(&values)?),
+        self.desired.content(
+            &prepared,
+            &rendered,
             manifest,
-            hooks: rendered.hooks.into_iter().map(Into::into).collect(),
-            notes: rendered.notes,
-            mark: memory.mark(self.fingerprint(&prepared), chart.digest().into()),
-            values,
-        })
+            memory.mark(self.fingerprint(&prepared), chart.digest().into()),
+        )
     }
 
     /// Stands for everything that calls for a revision. It is stored beside the values, so it need not hide them.

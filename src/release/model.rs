@@ -93,6 +93,12 @@ impl Arguments {
     pub(super) fn for_state(&self) -> Self {
         let mut stored = Self { write_only: WriteOnlyArguments::default(), ..self.clone() };
         default_to(&mut stored.namespace, crate::arguments::default_namespace());
+        // A module's unset variable is a null with a type, which would differ from the null in a state taken over.
+        for dynamic in [&mut stored.postrender, &mut stored.timeouts] {
+            if dynamic.as_ref_option().is_some_and(|dynamic| dynamic.1.is_null()) {
+                *dynamic = Value::Null;
+            }
+        }
         default_to(&mut stored.timeout, DEFAULT_TIMEOUT_SECONDS.into());
         default_to(&mut stored.max_history, 0.into());
         default_to(&mut stored.wait, true);

@@ -62,6 +62,18 @@ impl Workspace {
         records
     }
 
+    /// Stores a release record as Helm would.
+    pub fn store_record(&self, record: &Value) {
+        let (name, revision) = (record["name"].as_str().expect("the record has a name"), record["version"].to_string());
+        let labels = json!({"owner": "helm", "name": name, "version": revision, "status": record["info"]["status"]});
+        let secret = json!({
+            "metadata": {"name": format!("sh.helm.release.v1.{name}.v{revision}"), "labels": labels},
+            "type": "helm.sh/release.v1",
+            "stringData": {"release": encode(record).expect("a record can be compressed")},
+        });
+        self.api().create(&self.api().collection("Secret", &self.namespace), &secret);
+    }
+
     /// The status of each of a release's revisions, oldest first: `["superseded", "deployed"]`.
     pub fn history(&self, release: &str) -> Vec<String> {
         self.records(release).iter().map(|record| record["info"]["status"].as_str().unwrap_or("").to_owned()).collect()
@@ -112,4 +124,10 @@ fn decode(secret: &Value) -> anyhow::Result<Value> {
     let stored = BASE64_STANDARD.decode(secret["data"]["release"].as_str().unwrap_or_default())?;
     let gzipped = BASE64_STANDARD.decode(stored)?;
     Ok(serde_json::from_str(&std::io::read_to_string(flate2::read::GzDecoder::new(gzipped.as_slice()))?)?)
+}
+
+fn encode(record: &Value) -> anyhow::Result<String> {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    serde_json::to_writer(&mut gzip, record)?;
+    Ok(BASE64_STANDARD.encode(gzip.finish()?))
 }

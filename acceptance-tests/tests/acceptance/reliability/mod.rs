@@ -2,6 +2,7 @@
 
 mod faults;
 mod interruptions;
+mod scale;
 mod sweeps;
 
 use testbed::Call;

@@ -1,6 +1,6 @@
 //! Hits each request of an install, an upgrade and an uninstall in turn, and a random tenth of all of them.
 //!
-//! A plain run takes a sample, which `SWEEP_SEED` varies. `scripts/test -- --ignored sweeps` runs every case.
+//! A plain run takes a sample, which `SWEEP_SEED` varies. `scripts/test sweeps -- --ignored` runs every case.
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};

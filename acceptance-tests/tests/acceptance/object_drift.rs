@@ -77,6 +77,34 @@ fn the_work_of_the_server_and_of_controllers_is_not_drift() {
 }
 
 #[test]
+fn an_object_whose_api_version_was_retired_is_not_deleted() {
+    let t = workspace("", CORRECT);
+    let group = format!("{}.example.test", t.namespace());
+    let versions = |old_is_served: bool| {
+        let schema = json!({"openAPIV3Schema": {"type": "object"}});
+        json!([
+            {"name": "v1", "served": old_is_served, "storage": false, "schema": schema},
+            {"name": "v2", "served": true, "storage": true, "schema": schema},
+        ])
+    };
+    let definition = json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("widgets.{group}")},
+        "spec": {"group": group, "scope": "Namespaced", "names": {"kind": "Widget", "plural": "widgets"}, "versions": versions(true)},
+    });
+    t.write("chart/crds/widgets.json", definition.to_string());
+    t.write("chart/templates/widget.yaml", format!("apiVersion: {group}/v1\nkind: Widget\nmetadata: {{name: web}}"));
+    t.apply();
+
+    t.patch("CustomResourceDefinition", &format!("widgets.{group}"), json!({"spec": {"versions": versions(false)}}));
+    eventually("the old version to go", || t.api().get(&format!("/apis/{group}/v1")).is_none().then_some(()));
+    t.plan_is_empty();
+    t.api().delete(&format!("/apis/{group}/v2/namespaces/{}/widgets/web", t.namespace()));
+    t.plan().says("Widget/web: deleted");
+    t.delete("CustomResourceDefinition", &format!("widgets.{group}"));
+}
+
+#[test]
 fn unreadable_objects_are_a_warning_and_the_rest_is_judged() {
     let t = workspace("", "wait = false");
     t.apply();

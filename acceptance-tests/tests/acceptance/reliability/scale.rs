@@ -44,7 +44,10 @@ fn measure_the_cost_at_ten_times_the_size() {
 
         let t = workspace("", "wait = false");
         let object = "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c{{ . }}\ndata: {a: b}";
-        t.write("chart/templates/many.yaml", format!("{{{{ range until {} }}}}\n{object}\n{{{{ end }}}}", factor * 200));
+        t.write(
+            "chart/templates/many.yaml",
+            format!("{{{{ range until {} }}}}\n{object}\n{{{{ end }}}}", factor * 200),
+        );
         measure(&format!("{} objects", factor * 200), &t);
 
         let t = with_history(factor * 50);

@@ -4,18 +4,18 @@ use std::collections::HashMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::field::{Field, Step};
 use super::ignore::IgnoredField;
 use super::{is_secret, quantity};
 use crate::json::text;
-use crate::objects::Object;
+use crate::objects::{self, Object};
 
 pub(super) struct Comparison {
     /// Each field that differs, with its live value.
     pub(super) differences: Vec<(Field, Value)>,
-    /// The manifest's object, with live values in the ignored fields.
+    /// The manifest's object, with live values in the fields that are ignored or left blank.
     pub(super) wanted: Value,
     /// The live object with the differences undone.
     pub(super) corrected: Value,
@@ -55,11 +55,12 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// A missing field is null, in `live` and afterwards in `wanted`.
     fn value(&mut self, wanted: &mut Value, live: &mut Value) {
-        if self.ignored.iter().any(|entry| entry.covers(&self.at)) {
-            wanted.clone_from(live);
+        if wanted.is_null() || self.is_bookkeeping() {
             return;
         }
-        if self.is_left_to_others(wanted) {
+        // `metadata` is ignored key by key, so that the server's bookkeeping is not copied.
+        if self.is_blank(wanted) || (self.is_ignored() && !self.at.keys().eq(["metadata"])) {
+            wanted.clone_from(live);
             return;
         }
         match (&mut *wanted, &mut *live) {
@@ -71,7 +72,9 @@ impl Walk<'_> {
                     *live = created.into();
                 }
             }
-            (Value::Array(wanted), Value::Array(live)) if self.is_merged(wanted) => self.merged_list(wanted, live),
+            (Value::Array(wanted), Value::Array(live)) if self.item_key(&Value::Null).is_some() => {
+                self.merged_list(wanted, live)
+            }
             (Value::Array(wanted), Value::Array(live)) if wanted.len() == live.len() => {
                 for (index, (wanted, live)) in wanted.iter_mut().zip(live).enumerate() {
                     self.within(Step::Index(index), |walk| walk.value(wanted, live));
@@ -95,19 +98,18 @@ impl Walk<'_> {
 
     /// Others may add items to such a list, as an injector adds a container. Of items with one key the last counts.
     fn merged_list(&mut self, wanted: &mut Vec<Value>, live: &mut Vec<Value>) {
-        let list = self.at.key().to_owned();
         let positions = |items: &[Value]| -> HashMap<_, _> {
-            items.iter().enumerate().map(|(index, item)| (item_key(&list, item), index)).collect()
+            items.iter().enumerate().map(|(index, item)| (self.item_key(item), index)).collect()
         };
         let (last_wanted, last_live) = (positions(wanted), positions(live));
         for (index, item) in wanted.iter_mut().enumerate() {
-            let key = item_key(&list, item);
+            let key = self.item_key(item);
             if last_wanted[&key] != index {
                 continue;
             }
             self.within(Step::Index(index), |walk| match last_live.get(&key) {
                 Some(&found) => walk.value(item, &mut live[found]),
-                None if walk.ignored.iter().any(|entry| entry.covers(&walk.at)) => *item = Value::Null,
+                None if walk.is_ignored() => *item = Value::Null,
                 None => {
                     walk.differences.push((walk.at.clone(), Value::Null));
                     live.push(item.clone());
@@ -123,20 +125,31 @@ impl Walk<'_> {
         self.at.0.pop();
     }
 
-    /// Whether the field is the server's or Helm's, or the chart leaves it blank for someone to fill.
-    fn is_left_to_others(&self, wanted: &Value) -> bool {
-        /// An encoded line break, with which charts ask for a CA bundle to be injected.
-        const PLACEHOLDER: &str = "Cg==";
+    fn is_ignored(&self) -> bool {
+        self.ignored.iter().any(|entry| entry.covers(&self.at))
+    }
+
+    /// Whether the field is the server's or Helm's, whatever the chart says.
+    fn is_bookkeeping(&self) -> bool {
         let mut keys = self.at.keys();
         match (keys.next(), keys.next(), keys.next()) {
             (Some("apiVersion" | "kind" | "status"), None, _) => true,
-            (Some("rules"), None, _) if self.object.body["aggregationRule"].is_object() => true,
-            (Some(key), Some("metadata"), None) if key != "labels" && key != "annotations" => true,
+            (Some(key), Some("metadata"), None) => key != "labels" && key != "annotations",
             (Some("app.kubernetes.io/managed-by"), Some("labels"), Some("metadata")) => keys.next().is_none(),
-            (Some("caBundle"), ..) if wanted == PLACEHOLDER => true,
-            (Some("nodePort" | "targetPort"), ..) if wanted == 0 => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the chart leaves the field for someone else to fill.
+    fn is_blank(&self, wanted: &Value) -> bool {
+        /// An encoded line break, with which charts ask for a CA bundle to be injected.
+        const PLACEHOLDER: &str = "Cg==";
+        match self.at.key() {
+            "rules" if self.object.body["aggregationRule"].is_object() => true,
+            "caBundle" if wanted == PLACEHOLDER => true,
+            "nodePort" | "targetPort" if wanted == 0 => true,
             _ if wanted == "" => !self.holds_text(),
-            _ => wanted.is_null() || wanted.as_array().is_some_and(Vec::is_empty),
+            _ => wanted.as_array().is_some_and(Vec::is_empty),
         }
     }
 
@@ -166,32 +179,23 @@ impl Walk<'_> {
         }
     }
 
-    fn is_merged(&self, items: &[Value]) -> bool {
-        matches!(self.object.id.group(), "" | "apps" | "batch" | "admissionregistration.k8s.io")
-            && items.iter().all(|item| item_key(self.at.key(), item).is_some())
-    }
-}
-
-/// What tells an item from the others, in the lists of built-in kinds that are not replaced whole.
-fn item_key(list: &str, item: &Value) -> Option<String> {
-    let key = match list {
-        "containers" | "initContainers" | "env" | "volumes" | "imagePullSecrets" | "secrets" | "webhooks" => {
-            &item["name"]
-        }
-        "volumeMounts" => &item["mountPath"],
-        "volumeDevices" => &item["devicePath"],
-        "hostAliases" => &item["ip"],
-        "ports" if !text(&item["name"]).is_empty() => &item["name"],
-        "ports" => &json!([item["port"], item["containerPort"], item["protocol"].as_str().unwrap_or("TCP")]),
+    /// What tells an item of this list from the others; `None` if the list is compared whole.
+    fn item_key(&self, item: &Value) -> Option<String> {
+        let (id, list) = (&self.object.id, self.at.key());
         // Admission adds tolerations to every pod.
-        "tolerations" => &json!([text(&item["key"]), text(&item["effect"]), text(&item["value"])]),
-        _ => return None,
-    };
-    (!key.is_null()).then(|| key.to_string())
+        if list == "tolerations" && id.kind == "Pod" {
+            return Some(["key", "effect", "value"].map(|field| text(&item[field])).join("\n"));
+        }
+        let key = objects::item_key(id, self.at.keys().nth(1).unwrap_or_default(), list, item)?;
+        // By its name, a port whose number was edited is still the same port.
+        Some(item["name"].as_str().filter(|name| list == "ports" && !name.is_empty()).map_or(key, str::to_owned))
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
     use crate::diff::objects;
 
@@ -221,8 +225,8 @@ mod tests {
             ("Pod", "limits: {cpu: 0.5, memory: 1024Mi}\nstatus: {phase: A}", "limits: {cpu: 500m, memory: 1Gi}"),
             (
                 "Service",
-                "clusterIP: ''\nports: [{port: 53, nodePort: 0}]",
-                "clusterIP: a\nports: [{port: 53, protocol: TCP, nodePort: 30001}]",
+                "spec: {clusterIP: '', ports: [{port: 53, nodePort: 0}]}",
+                "spec: {clusterIP: a, ports: [{port: 53, protocol: TCP, nodePort: 30001}]}",
             ),
             (
                 "Secret",
@@ -251,9 +255,9 @@ mod tests {
             ("Pod", "allowPrivilegeEscalation: false", "", "allowPrivilegeEscalation"),
             (
                 "Service",
-                "ports: [{port: 53}, {port: 53, protocol: UDP}]",
-                "ports: [{port: 53, protocol: TCP}]",
-                "ports[1]",
+                "spec: {ports: [{port: 53}, {port: 53, protocol: UDP}]}",
+                "spec: {ports: [{port: 53, protocol: TCP}]}",
+                "spec.ports[1]",
             ),
             ("ConfigMap", "data: {size: 1000m}", "data: {size: '1'}", "data.size"),
             ("ConfigMap", "data: {empty: ''}", "", "data.empty"),
@@ -262,6 +266,12 @@ mod tests {
         ] {
             assert_eq!(drift(kind, wanted, live), [field], "{wanted}");
         }
+    }
+
+    #[test]
+    fn a_correction_keeps_what_was_filled_into_a_blank() {
+        let found = compared("Secret", "data: {cert: '', user: eA==}", "data: {cert: eQ==, user: eg==}", &[]);
+        assert_eq!(found.wanted["data"], json!({"cert": "eQ==", "user": "eA=="}));
     }
 
     #[test]

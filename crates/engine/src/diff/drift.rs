@@ -11,7 +11,7 @@ use super::ignore::IgnoredField;
 use super::label;
 use super::listings::Listings;
 use crate::cluster::{Cluster, Error};
-use crate::objects::Object;
+use crate::objects::{Object, ObjectId};
 
 /// How many objects of one release are read at once.
 const CONCURRENCY: usize = 16;
@@ -79,7 +79,8 @@ impl Observer {
             return Ok(None);
         }
         let Some(live) = self.cluster.get(&object.id).await?.filter(|live| !is_terminating(live)) else {
-            return Ok((!runs_once(object)).then(|| ("deleted".to_owned(), object.body.clone())));
+            let deleted = !runs_once(object) && !self.lives_on_in_another_version(&object.id).await?;
+            return Ok(deleted.then(|| ("deleted".to_owned(), object.body.clone())));
         };
         let Comparison { mut differences, wanted, corrected } = compare(object, &live, &ignored);
         if !differences.is_empty() {
@@ -87,6 +88,14 @@ impl Observer {
             differences.retain(|difference| !inevitable.contains(difference));
         }
         Ok((!differences.is_empty()).then(|| (field::enumerate(differences.iter().map(|(field, _)| field)), wanted)))
+    }
+
+    /// A cluster that no longer serves the manifest's API version still has the object, but with other fields.
+    async fn lives_on_in_another_version(&self, id: &ObjectId) -> Result<bool, Error> {
+        match self.cluster.in_served_version(id).await? {
+            Some(served) if served != *id => Ok(self.cluster.get_metadata(&served).await?.is_some()),
+            _ => Ok(false),
+        }
     }
 
     /// What would still differ after a correction, by a dry run. That is the work of the server, which drops unknown

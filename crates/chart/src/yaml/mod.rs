@@ -7,6 +7,7 @@ mod template;
 mod write;
 
 pub use error::{Cause, Error};
+pub(crate) use read::read_manifest_keys;
 pub use read::{Content, Entry, Node, read, read_manifest, read_nodes};
 pub(crate) use scalar::float_as_text;
 pub(crate) use template::{from_yaml, to_yaml, to_yaml_pretty};

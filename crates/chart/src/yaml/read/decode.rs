@@ -17,6 +17,9 @@ pub(in crate::yaml) enum Numbers {
     Exact,
 }
 
+/// Picks keys of a map.
+pub(super) type Wanted<'a> = &'a dyn Fn(&str) -> bool;
+
 /// A scalar that JSON can hold.
 pub(in crate::yaml) enum Scalar<'a> {
     Null,
@@ -56,6 +59,24 @@ impl Build for Value {
     }
 }
 
+/// Builds nothing, for values that need only be checked.
+impl Build for () {
+    fn scalar(_: Scalar, _: &str, _: usize) {}
+    fn list(_: Vec<()>, _: usize) {}
+    fn map(_: Vec<(Cow<str>, usize, ())>, _: usize) {}
+}
+
+/// Checks a whole document, but of a map at its root builds only the keys that are `wanted`.
+pub(super) fn decode_part(document: &Document, numbers: Numbers, wanted: Wanted) -> Result<Value, Error> {
+    let decoder = Decoder { document, numbers };
+    if !matches!(document.items[0].shape, Shape::Map) {
+        return decoder.value(0);
+    }
+    let mut entries = Vec::new();
+    decoder.entries(0, wanted, &mut entries)?;
+    Ok(Value::map(entries, 0))
+}
+
 pub(super) fn decode<T: Build>(document: &Document, numbers: Numbers) -> Result<T, Error> {
     Decoder { document, numbers }.value(0)
 }
@@ -84,21 +105,31 @@ impl<'a> Decoder<'a> {
             }
             Shape::Map | Shape::Alias { .. } => {
                 let mut entries = Vec::new();
-                self.entries(index, &mut entries)?;
+                self.entries(index, &|_| true, &mut entries)?;
                 Ok(T::map(entries, line))
             }
         }
     }
 
-    fn entries<T: Build>(&self, map: usize, entries: &mut Vec<(Cow<'a, str>, usize, T)>) -> Result<(), Error> {
+    fn entries<T: Build>(
+        &self,
+        map: usize,
+        wanted: Wanted,
+        entries: &mut Vec<(Cow<'a, str>, usize, T)>,
+    ) -> Result<(), Error> {
         let mut children = self.document.children(map);
         while let (Some(key), Some(value)) = (children.next(), children.next()) {
             if self.is_merge_key(key) {
                 for source in self.merge_sources(value)? {
-                    self.entries(source, entries)?;
+                    self.entries(source, wanted, entries)?;
                 }
+                continue;
+            }
+            let name = self.key(key)?;
+            if wanted(&name) {
+                entries.push((name, self.document.items[key].position.line as usize, self.value(value)?));
             } else {
-                entries.push((self.key(key)?, self.document.items[key].position.line as usize, self.value(value)?));
+                self.value::<()>(value)?;
             }
         }
         Ok(())

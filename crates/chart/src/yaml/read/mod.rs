@@ -25,6 +25,13 @@ pub fn read_manifest(text: impl AsRef<[u8]>) -> Result<Value, Error> {
     Ok(read_first(text.as_ref(), Numbers::Exact)?.unwrap_or_default())
 }
 
+/// As [`read_manifest`], with the same errors, but keeps only the top-level `keys`, in any case.
+pub(crate) fn read_manifest_keys(text: &str, keys: &[&str]) -> Result<Value, Error> {
+    let wanted = |name: &str| keys.iter().any(|key| key.eq_ignore_ascii_case(name));
+    let documents = Document::parse(text.as_bytes(), 1)?;
+    documents.first().map_or(Ok(Value::Null), |document| decode::decode_part(document, Numbers::Exact, &wanted))
+}
+
 /// Reads every document that is not null, with the line of each value. Numbers are floats, as in [`read`].
 pub fn read_nodes(text: impl AsRef<[u8]>) -> Result<Vec<Node>, Error> {
     let mut nodes = Vec::new();

@@ -162,6 +162,8 @@ impl Tree {
         }
         self.overrode = std::mem::take(&mut old.overrode);
         if old.is_value() {
+            // Few values are overridden twice, and room for more would double the size of the tree.
+            self.overrode.reserve_exact(usize::from(self.overrode.is_empty()));
             self.overrode.push((old.origin, old.to_value()));
         }
         self

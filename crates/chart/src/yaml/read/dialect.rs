@@ -63,6 +63,8 @@ pub(super) fn explain(text: &[u8], fault: &Fault) -> Error {
         (position_of(text, fault.offset), Cause::Syntax(format!("{problem}; save the text as UTF-8")))
     } else if text.get(fault.offset) == Some(&b'\t') {
         (fault.position, Cause::Tab)
+    } else if let Some((position, advice)) = pasting_slip(text, fault) {
+        (position, Cause::Syntax(advice.to_owned()))
     } else if problem == "could not find expected ':'" {
         (fault.context, Cause::Syntax(problem.to_owned()))
     } else if (1 < fault.context.line || problem.contains(['\'', '"']) || problem.ends_with("end of stream"))
@@ -73,6 +75,18 @@ pub(super) fn explain(text: &[u8], fault: &Fault) -> Error {
         (fault.position, Cause::Syntax(problem.to_owned()))
     };
     position.error(cause).worded_by_helm(wording(fault.stage, fault.position, fault.context, problem))
+}
+
+/// What copying from a web page or a document leaves behind, and libyaml's message would not point to.
+fn pasting_slip(text: &[u8], fault: &Fault) -> Option<(Position, &'static str)> {
+    let (before, rest) = text.split_at_checked(fault.offset)?;
+    if rest.starts_with(b"```") {
+        return Some((fault.position, "a Markdown code fence is not YAML; remove it"));
+    }
+    // It makes text of its line, which shows as a fault on that line or the next.
+    let nearby = memchr::memrchr_iter(b'\n', before).nth(1).unwrap_or(0);
+    let found = [":\u{A0}", "-\u{A0}", "\n\u{A0}"].iter().find_map(|slip| before[nearby..].find(slip))?;
+    Some((position_of(text, nearby + found + 1), "a non-breaking space stands where YAML needs an ordinary one"))
 }
 
 /// go-yaml counts lines from 0, except in the scanner's own faults, and leaves out line 0.

@@ -87,6 +87,8 @@ fn errors_give_the_place_and_never_quote_the_text() {
     assert_eq!(message("a: 1\nb\n\nc: 2"), "line 2, column 1: could not find expected ':'");
     assert_eq!(message("a: 'x\nb: 2\n"), "line 3, column 1: found unexpected end of stream (in what begins on line 1)");
     assert!(message("a: 1\nb: {{ x }}").starts_with("line 2, column 5: a map or list is used as a key"));
+    assert!(message("a:\u{a0}1\nb: 2").starts_with("line 1, column 3: a non-breaking space"));
+    assert!(message("```yaml\na: 1\n```").starts_with("line 1, column 1: a Markdown code fence"));
     for text in ["a: *hunter2", "a: !!int hunter2", "a: &hunter2 [*hunter2]", "a: {{hunter2}}"] {
         assert!(!message(text).contains("hunter2"), "{text}");
     }

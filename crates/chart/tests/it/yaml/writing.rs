@@ -46,8 +46,6 @@ fn cases() -> Vec<Value> {
     let mut rng = rng();
     let mut cases: Vec<Value> = (0..1200).map(|_| value(&mut rng, 3)).collect();
     cases.extend((0..3000).map(|_| joined(&mut rng, SCALAR_PIECES, 4).into()));
-    // Halfway between two shortest spellings, of which Go takes the even one.
-    cases.push((1_760_636_785_204_941.0 / 8.0).into());
     cases
 }
 

@@ -1,10 +1,11 @@
 //! From the arguments of a `helm_template` to its state.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use chart::model::Chart;
 use chart::render::{Hook, HookEvent, Listing, Options, ReleaseInfo, Rendered};
-use chart::values::View;
+use chart::values::{Redactor, View};
 use engine::actions::{self, Target};
 use engine::prepare::{self, Error, Prepared, Seed, Session, Spec};
 use tf_provider::Diagnostics;
@@ -55,12 +56,7 @@ async fn render(
         rendered.manifest = program.run(&rendered.manifest, &prepared.redactor).await?;
     }
     if validate {
-        let redact = |text: String| prepared.redactor.redact(&text);
-        let refused =
-            |error: actions::Error| Problem::new("The cluster would refuse the manifest", redact(error.to_string()));
-        for warning in ask_cluster(session, model, &spec, &rendered.manifest).await?.map_err(refused)? {
-            Problem::new("The cluster has a warning about the manifest", redact(warning)).warn(diags);
-        }
+        ask_cluster(diags, session, model, &spec, &rendered.manifest, &prepared.redactor).await?;
     }
     let view = View::of(&prepared.resolved.values, &prepared.resolved.secrets, session.cloak, None);
     Ok(Outputs {
@@ -70,28 +66,32 @@ async fn render(
     })
 }
 
-/// The cluster's verdict: its warnings, or its refusal.
+/// Fails if the cluster would refuse the manifest, and passes its warnings on.
 async fn ask_cluster(
+    diags: &mut Diagnostics,
     session: &Session,
     model: &Model,
     spec: &Spec,
     manifest: &str,
-) -> Result<Result<Vec<String>, actions::Error>, Problem> {
+    redactor: &Redactor,
+) -> Result<(), Problem> {
     let options = &actions::Options {
         disable_openapi_validation: is_on(&model.disable_openapi_validation)?,
-        overall_timeout: seconds("timeout", &model.timeout)?.filter(|limit| !limit.is_zero()),
         // Helm asks who owns an existing object only before an install.
         take_ownership: is_on(&model.is_upgrade)?,
         ..actions::Options::default()
     };
-    let target = Target {
-        store: session.store()?,
-        namespace: &spec.namespace,
-        name: &spec.name,
-        options,
-        cancel: &session.stop,
-    };
-    Ok(actions::validate(target, manifest).await)
+    let (store, cancel) = (session.store()?, &session.stop);
+    let check =
+        actions::validate(Target { store, namespace: &spec.namespace, name: &spec.name, options, cancel }, manifest);
+    let limit = seconds("timeout", &model.timeout)?.filter(|limit| !limit.is_zero()).unwrap_or(Duration::MAX);
+    let failure = |detail: String| Problem::new("Cannot validate the manifest", redactor.redact(&detail));
+    let verdict = tokio::time::timeout(limit, check).await;
+    let verdict = verdict.map_err(|_| failure(format!("The cluster gave no verdict within timeout ({limit:?}).")))?;
+    for warning in verdict.map_err(|error| failure(error.to_string()))? {
+        Problem::new("The cluster has a warning about the manifest", redactor.redact(&warning)).warn(diags);
+    }
+    Ok(())
 }
 
 fn list(model: &Model, rendered: Rendered) -> Result<Outputs, Problem> {

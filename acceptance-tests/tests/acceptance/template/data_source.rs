@@ -12,7 +12,6 @@ fn each_argument_gives_what_it_gives_in_hashicorp_helm() {
     let variants = [
         "",
         r#"namespace = "elsewhere""#,
-        "is_upgrade = true",
         r#"kube_version = "1.31.2""#,
         r#"api_versions = ["extra/v1"]"#,
         "include_crds = true",
@@ -65,6 +64,7 @@ fn the_arguments_that_hashicorp_helm_lacks_or_ignores_work() {
     };
     let sources = [
         template("notes", "render_subchart_notes = true\nwait = true"),
+        template("upgrade", "is_upgrade = true"),
         template("renamed", r#"postrender = { binary_path = "./rename", args = ["renamed"] }"#),
         template("blocks", "set {\n name = \"size\"\n value = 9\n}\nset {\n name = \"size\"\n value = 2\n}"),
         template(
@@ -86,6 +86,7 @@ fn the_arguments_that_hashicorp_helm_lacks_or_ignores_work() {
 
     let state = |label: &str| t.state(&format!("data.helm_template.{label}"));
     assert_eq!(state("notes")["notes"], "Notes of web\n\nNotes of db\n");
+    assert!(manifest(&t, "upgrade").contains(r#"IsUpgrade\":true"#));
     assert!(manifest(&t, "renamed").contains("name: renamed"));
     assert_eq!(parsed(&state("blocks")["merged_values"]), json!({"size": 2}));
     assert!(manifest(&t, "secret").contains("first"));

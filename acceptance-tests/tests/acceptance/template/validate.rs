@@ -50,7 +50,7 @@ fn validate_reports_what_an_install_would_meet() {
     t.apply().says("unknown field \"reported\"").never_says("unknown field \"tolerated\"");
 
     let proxy = Proxy::start(&t);
-    proxy.fail(Fault::Silence, |call| call.is_write());
+    proxy.fail(Fault::Silence, |call| call.query.contains("dryRun"));
     t.configure(&object("slow", "ConfigMap", "a", "data", "timeout = 1"));
-    t.plan_fails().says("TIMEOUT");
+    t.plan_fails().says("no verdict within timeout (1s)");
 }

@@ -7,7 +7,7 @@ use serde::de::value::{Error as NameError, StrDeserializer};
 
 use super::error::{BadOutput, Fault};
 use super::stage::Output;
-use super::{Document, Hook, HookEvent, RenderError, Rendered, install_order, skim};
+use super::{Document, Hook, HookEvent, RenderError, Rendered, install_order};
 use crate::model::fields::{Fields, WrongType};
 use crate::yaml;
 
@@ -106,9 +106,7 @@ pub(super) fn read_documents<'a>(path: &str, output: &'a [u8]) -> Result<Vec<(&'
     let text = str::from_utf8(output).map_err(|cause| bad(cause.valid_up_to(), 1, "it is not UTF-8".into()))?;
     let read = |piece: &'a str| {
         let offset = piece.as_ptr().addr() - text.as_ptr().addr();
-        let excerpt = skim::excerpt(piece, &["apiVersion", "kind", "metadata"]);
-        let document = yaml::read_manifest(excerpt.as_deref().unwrap_or(piece))
-            .map_err(|error| bad(offset, error.line, error.cause.to_string()))?;
+        let document = yaml::read_manifest(piece).map_err(|error| bad(offset, error.line, error.cause.to_string()))?;
         Ok((piece, head(&document).map_err(|cause| bad(offset, 1, cause.to_string()))?))
     };
     pieces(text).into_iter().map(read).collect()

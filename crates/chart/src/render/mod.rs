@@ -10,7 +10,6 @@ mod objects;
 mod options;
 mod order;
 mod output;
-mod skim;
 mod stage;
 mod validate;
 

@@ -27,6 +27,7 @@ mod versions;
 use gotemplate::{Functions, Handler};
 
 pub(crate) use entropy::{Entropy, Usage};
+pub(crate) use go::url::Url;
 pub(crate) use regexp::Pattern;
 
 /// Adds every function but `include`, `tpl`, `required`, `fail` and `lookup`.

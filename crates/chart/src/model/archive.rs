@@ -7,14 +7,17 @@ use flate2::read::MultiGzDecoder;
 use super::assemble::{Budget, too_large, without_mark};
 use super::{File, LoadError, MAX_CHART_BYTES, MAX_ENTRIES};
 
-/// The most that an archive may inflate to, with room for each entry's headers. It bounds what the tar reader
+/// The most that a chart's archives may inflate to, with room for each entry's headers. It bounds what the tar reader
 /// takes in by itself, such as an endless file name.
 const MAX_STREAM_BYTES: u64 = MAX_CHART_BYTES + MAX_ENTRIES as u64 * 1024;
 
 pub(super) fn read(packed: impl Read, budget: &mut Budget) -> Result<Vec<File>, LoadError> {
-    let mut archive = tar::Archive::new(MultiGzDecoder::new(packed).take(MAX_STREAM_BYTES));
+    let allowed = MAX_STREAM_BYTES - budget.inflated;
+    let mut archive = tar::Archive::new(MultiGzDecoder::new(packed).take(allowed));
     let files = read_entries(&mut archive, budget);
-    if archive.into_inner().limit() == 0 { Err(too_large()) } else { files }
+    let left = archive.into_inner().limit();
+    budget.inflated += allowed - left;
+    if left == 0 { Err(too_large()) } else { files }
 }
 
 fn read_entries(archive: &mut tar::Archive<impl Read>, budget: &mut Budget) -> Result<Vec<File>, LoadError> {

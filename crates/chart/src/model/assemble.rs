@@ -15,6 +15,8 @@ use crate::yaml;
 #[derive(Default)]
 pub(super) struct Budget {
     bytes: u64,
+    /// The bytes of tar that archives have given, headers included.
+    pub(super) inflated: u64,
     entries: usize,
     depth: usize,
 }

@@ -97,17 +97,23 @@ fn add_documents(rendered: &mut Rendered, path: &str, output: &Output) -> Result
 
 /// The documents of one template's output. All must be YAML.
 pub(super) fn read_documents<'a>(path: &str, output: &'a [u8]) -> Result<Vec<(&'a str, Head)>, BadOutput> {
-    let bad = |offset: usize, line_in_piece: usize, cause: String| BadOutput {
+    let lines_before = |offset: usize| memchr::memchr_iter(b'\n', &output[..offset]).count();
+    let bad = |line: usize, cause: String| BadOutput {
         path: path.to_owned(),
         text: String::from_utf8_lossy(output).into_owned(),
-        line: memchr::memchr_iter(b'\n', &output[..offset]).count() + line_in_piece,
+        line,
         cause,
     };
-    let text = str::from_utf8(output).map_err(|cause| bad(cause.valid_up_to(), 1, "it is not UTF-8".into()))?;
+    let text =
+        str::from_utf8(output).map_err(|cause| bad(lines_before(cause.valid_up_to()) + 1, "it is not UTF-8".into()))?;
     let read = |piece: &'a str| {
-        let offset = piece.as_ptr().addr() - text.as_ptr().addr();
-        let document = yaml::read_manifest(piece).map_err(|error| bad(offset, error.line, error.cause.to_string()))?;
-        Ok((piece, head(&document).map_err(|cause| bad(offset, 1, cause.to_string()))?))
+        let lines_above = || lines_before(piece.as_ptr().addr() - text.as_ptr().addr());
+        let document = yaml::read_manifest(piece).map_err(|error| {
+            // Read again at its own place, so that the lines that the cause mentions are those of the output.
+            let error = yaml::read_manifest("\n".repeat(lines_above()) + piece).err().unwrap_or(error);
+            bad(error.line, error.cause.to_string())
+        })?;
+        Ok((piece, head(&document).map_err(|cause| bad(lines_above() + 1, cause.to_string()))?))
     };
     pieces(text).into_iter().map(read).collect()
 }

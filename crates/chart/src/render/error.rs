@@ -4,11 +4,14 @@ use std::fmt;
 
 use super::{Influences, Violation};
 use crate::model::ValuesError;
+use crate::model::schema::MISSING;
 
 /// How many rendered lines are shown on each side of a fault.
 const CONTEXT_LINES: usize = 3;
 const MAX_LINE_CHARS: usize = 160;
 const MAX_CAUSE_CHARS: usize = 400;
+/// Room for the longest advice that a chart gives with `fail`.
+const MAX_TEMPLATE_MESSAGE_CHARS: usize = 10_000;
 const MAX_VIOLATIONS_SHOWN: usize = 30;
 
 /// Why a render failed. Its `Display` gives the place and the cause first, then the source and the calls.
@@ -74,7 +77,7 @@ impl RenderError {
             Fault::KubeVersion { wanted, found } => {
                 format!("the chart requires kubeVersion {wanted}, which Kubernetes {found} does not satisfy")
             }
-            Fault::Template(cause) => explain_template(cause, redact),
+            Fault::Template(cause) => shorten(&explain_template(cause, redact), MAX_TEMPLATE_MESSAGE_CHARS),
             Fault::Output(output) => output.explain(redact),
         }
     }
@@ -88,7 +91,8 @@ fn list_violations(violations: &[Violation], origin: &dyn Fn(&str) -> Option<Str
             lines.push(format!("the values do not meet the schema of {chart}:"));
         }
         let place = if path.is_empty() { "(top level)" } else { path };
-        let layer = origin(path).map(|layer| format!(" (set by {layer})")).unwrap_or_default();
+        let layer =
+            origin(path).filter(|_| cause != MISSING).map(|layer| format!(" (set by {layer})")).unwrap_or_default();
         lines.push(format!("  {place}{layer}: {}", shorten(cause, MAX_CAUSE_CHARS)));
     }
     if violations.len() > MAX_VIOLATIONS_SHOWN {

@@ -6,12 +6,15 @@ use serde_json::Value;
 
 use crate::model::fields::describe;
 
+/// The cause for a key that is absent, and that no layer can be named for.
+pub(crate) const MISSING: &str = "is required, but is not set";
+
 /// The paths and causes of one error. A key that is missing or not allowed is reported under its own path.
 pub(super) fn faults(error: &ValidationError, values: &Value, prefix: &str) -> Vec<(String, String)> {
     let path = set_path(prefix, values, error.instance_path().as_str());
     match error.kind() {
         ValidationErrorKind::Required { property: Value::String(key) } => {
-            vec![(child(&path, key), "is required, but is not set".into())]
+            vec![(child(&path, key), MISSING.into())]
         }
         ValidationErrorKind::AdditionalProperties { unexpected }
         | ValidationErrorKind::UnevaluatedProperties { unexpected } => {

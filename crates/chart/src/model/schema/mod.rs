@@ -1,17 +1,22 @@
 //! `values.schema.json`: compiled once, and checked without ever quoting a value.
 
 mod faults;
+mod formats;
 mod patterns;
+mod references;
 
-use std::error::Error;
 use std::sync::{Arc, OnceLock};
 
-use jsonschema::{Draft, PatternOptions, PatternSyntax, Registry, Retrieve, Uri, ValidationError, Validator};
+use jsonschema::{Draft, PatternOptions, PatternSyntax, Registry, ValidationError, Validator};
 use serde_json::{Value, json};
 
+pub(crate) use faults::MISSING;
 pub(crate) use faults::child;
 use faults::faults;
-use patterns::{GoPattern, translate_property_patterns};
+use formats::FORMATS;
+use patterns::GoPattern;
+use references::Retriever;
+pub use references::SchemaFetcher;
 
 /// The address that Helm gives the schema, against which relative references are resolved.
 const OWN_URL: &str = "file:///values.schema.json";
@@ -25,12 +30,6 @@ const DRAFTS: [(Draft, &str); 5] = [
     (Draft::Draft202012, "https://json-schema.org/draft/2020-12/schema"),
 ];
 const LATEST: usize = DRAFTS.len() - 1;
-
-/// Downloads a schema that a chart's schema refers to. It is called on the render's own thread and may block.
-pub trait SchemaFetcher: Send + Sync {
-    /// The body at an `http` or `https` URL.
-    fn fetch(&self, url: &str) -> Result<Vec<u8>, Box<dyn Error + Send + Sync>>;
-}
 
 /// A value that a chart's schema refuses.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,17 +79,20 @@ impl Schema {
 /// The validator would judge the patterns of a schema that it is given directly by the wrong syntax. So it gets a
 /// reference to the schema, which is checked against its draft here.
 fn compile(source: &[u8], fetcher: Option<&Arc<dyn SchemaFetcher>>) -> Result<Validator, String> {
-    let mut schema = parse(source).map_err(|cause| format!("it is not JSON: {cause}"))?;
+    let mut schema = references::parse(source).map_err(|cause| format!("it is not JSON: {cause}"))?;
     let known = draft_of(&schema);
     if let Some(index) = known {
         schema.as_object_mut().map(|schema| schema.remove("$schema"));
         meta_validator(index).validate(&schema).map_err(explain)?;
     }
     let draft = DRAFTS[known.unwrap_or(LATEST)].0;
-    let registry = Registry::new().retriever(Retriever(fetcher.cloned())).draft(draft);
+    let retriever = Retriever { fetcher: fetcher.cloned(), failure: Arc::default() };
+    let registry = Registry::new().retriever(retriever.clone()).draft(draft);
     let registry = registry.add(OWN_URL, draft.create_resource_ref(&schema)).and_then(|registry| registry.prepare());
     let registry = registry.map_err(|cause| cause.to_string())?;
-    jsonschema::options()
+    FORMATS
+        .into_iter()
+        .fold(jsonschema::options(), |options, (name, check)| options.with_format(name, check))
         .with_registry(&registry)
         .with_draft(draft)
         .should_validate_formats(draft < Draft::Draft201909)
@@ -99,7 +101,7 @@ fn compile(source: &[u8], fetcher: Option<&Arc<dyn SchemaFetcher>>) -> Result<Va
         .without_content_media_type_support("application/json")
         .without_content_encoding_support("base64")
         .build(&json!({"$ref": OWN_URL}))
-        .map_err(explain)
+        .map_err(|error| retriever.failure.get().cloned().unwrap_or_else(|| explain(error)))
 }
 
 fn meta_validator(index: usize) -> &'static Validator {
@@ -118,12 +120,6 @@ fn explain(error: ValidationError) -> String {
     }
 }
 
-fn parse(source: &[u8]) -> serde_json::Result<Value> {
-    let mut schema = serde_json::from_slice(source)?;
-    translate_property_patterns(&mut schema);
-    Ok(schema)
-}
-
 /// The index in [`DRAFTS`] of the draft that Helm takes the schema for; `None` for another meta-schema.
 fn draft_of(schema: &Value) -> Option<usize> {
     fn bare(url: &str) -> &str {
@@ -132,17 +128,5 @@ fn draft_of(schema: &Value) -> Option<usize> {
     match schema["$schema"].as_str().map(bare) {
         None | Some("json-schema.org/schema") => Some(LATEST),
         Some(url) => DRAFTS.iter().position(|(_, known)| bare(known) == url),
-    }
-}
-
-struct Retriever(Option<Arc<dyn SchemaFetcher>>);
-
-impl Retrieve for Retriever {
-    fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
-        match (&self.0, uri.scheme().as_str()) {
-            (Some(fetcher), "http" | "https") => Ok(parse(&fetcher.fetch(uri.as_str())?)?),
-            (None, "http" | "https") => Err("nothing is downloaded here".into()),
-            _ => Err("a schema can refer only to its own parts and to http or https URLs".into()),
-        }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use jsonschema::{Keyword, ValidationError};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::functions::Pattern;
 
@@ -34,22 +34,12 @@ impl<'i> Keyword<'i> for GoPattern {
     }
 }
 
-/// Rewrites the keys of each `patternProperties` in the `regex` crate's syntax. Only escapes and braces differ, and
+/// Rewrites the keys of a `patternProperties` in the `regex` crate's syntax. Only escapes and braces differ, and
 /// other keys stay as they are so that a `$ref` can still lead through them.
-pub(super) fn translate_property_patterns(schema: &mut Value) {
-    match schema {
-        Value::Array(items) => items.iter_mut().for_each(translate_property_patterns),
-        Value::Object(keywords) => {
-            if let Some(Value::Object(properties)) = keywords.get_mut("patternProperties") {
-                let translate = |key: String| {
-                    let translated = key.contains(['\\', '{']).then(|| Pattern::translate(key.as_bytes()).ok());
-                    translated.flatten().unwrap_or(key)
-                };
-                *properties =
-                    std::mem::take(properties).into_iter().map(|(key, rule)| (translate(key), rule)).collect();
-            }
-            keywords.values_mut().for_each(translate_property_patterns);
-        }
-        _ => {}
-    }
+pub(super) fn translate_keys(properties: &mut Map<String, Value>) {
+    let translate = |key: String| {
+        let translated = key.contains(['\\', '{']).then(|| Pattern::translate(key.as_bytes()).ok());
+        translated.flatten().unwrap_or(key)
+    };
+    *properties = std::mem::take(properties).into_iter().map(|(key, rule)| (translate(key), rule)).collect();
 }

@@ -1,6 +1,8 @@
 //! Drives real Terraform and OpenTofu against a real control plane on loopback, one topic in each module.
 
 mod application_templates;
+mod chart_sources;
+mod chart_versions;
 mod cluster_access;
 mod company_defaults;
 mod harness;

@@ -39,7 +39,8 @@ fn every_repository_argument_is_used() {
         ("repository_key_file", json!(files.key_file)),
         ("pass_credentials", json!(true)),
     ];
-    let verified = [repository.clone(), ("chart", json!("signed")), ("verify", json!(true)), ("keyring", json!(signer.keyring()))];
+    let verified =
+        [repository.clone(), ("chart", json!("signed")), ("verify", json!(true)), ("keyring", json!(signer.keyring()))];
     t.configure(
         &[
             release("private", &private_release),
@@ -60,7 +61,11 @@ fn every_repository_argument_is_used() {
     t.edit("main.tf", "chart = \"signed\"", "chart = \"app\"");
     t.edit("main.tf", "dependency_update = true", "dependency_update = false");
     t.edit("main.tf", "repo-s3cret", "mistyped");
-    t.plan_fails().says("no provenance file").says("missing in charts/ directory: app").says("401").never_says("mistyped");
+    t.plan_fails()
+        .says("no provenance file")
+        .says("missing in charts/ directory: app")
+        .says("401")
+        .never_says("mistyped");
 }
 
 /// A workspace whose plan reads one chart by alias, one by plugin and one from a registry that wants a login.
@@ -83,7 +88,9 @@ impl Scattered {
         t.write_executable("plugins/gs/fetch", "#!/bin/sh\ncat \"$HELM_PLUGIN_DIR/${4##*/}\"\n");
         t.write("plugins/gs/app.tgz", echo_package("app", "1.0.0"));
         let charts = json!(["team/app", "gs://bucket/app.tgz", format!("{}/app", gate.url())]);
-        let config = format!("data \"helm_template\" \"t\" {{\n for_each = toset({charts})\n name = \"t\"\n chart = each.key\n}}\n");
+        let config = format!(
+            "data \"helm_template\" \"t\" {{\n for_each = toset({charts})\n name = \"t\"\n chart = each.key\n}}\n"
+        );
         Self { t, config, _servers: (repository, registry, gate) }
     }
 }
@@ -138,7 +145,11 @@ fn each_way_to_log_in_to_a_registry_works() {
     t.set_env("PATH", path).set_env("DOCKER_CONFIG", "docker");
 
     let login = |url| format!("url = {url:?}\nusername = {username:?}\npassword = {password:?}\n");
-    let mut config = format!("provider \"helm\" {{\nregistries = [{{\n{}}}]\nregistry {{\n{}}}\n}}\n", login(listed.url()), login(block.url()));
+    let mut config = format!(
+        "provider \"helm\" {{\nregistries = [{{\n{}}}]\nregistry {{\n{}}}\n}}\n",
+        login(listed.url()),
+        login(block.url())
+    );
     let own_login = [
         ("repository_username", json!(username)),
         ("repository_password", json!(password)),
@@ -165,7 +176,9 @@ fn the_proxy_serves_all_but_loopback() {
     t.set_env("HTTP_PROXY", proxy.origin());
     // Go's rule exempts only `localhost` itself. This name is loopback too, and nothing listens on its port.
     let far = format!("http://charts.localhost:{}/charts", testbed::free_port());
-    let template = |chart: &str, url| format!("data \"helm_template\" {chart:?} {{\nname = \"t\"\nchart = {chart:?}\nrepository = {url:?}\n}}\n");
+    let template = |chart: &str, url| {
+        format!("data \"helm_template\" {chart:?} {{\nname = \"t\"\nchart = {chart:?}\nrepository = {url:?}\n}}\n")
+    };
     t.configure(&(template("far", far) + &template("near", direct.url())));
     t.plan();
     assert_eq!((proxy.statuses(""), direct.statuses("")), (vec![200; 2], vec![200; 2]));

@@ -15,6 +15,7 @@ mod oci;
 mod provenance;
 mod repository;
 mod request;
+mod schemas;
 mod settings;
 mod tasks;
 mod transfer;

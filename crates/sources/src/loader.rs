@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use chart::model::Chart;
+use tokio::runtime::Handle;
 
 use crate::cache::Cache;
 use crate::digest::Digest;
@@ -13,6 +14,7 @@ use crate::location::Location;
 use crate::oci::Registries;
 use crate::provenance::{self, Package};
 use crate::repository::Repositories;
+use crate::schemas::Schemas;
 use crate::settings::Paths;
 use crate::tasks::{Memo, blocking};
 use crate::{Error, Request, Settings, dependencies};
@@ -20,7 +22,7 @@ use crate::{Error, Request, Settings, dependencies};
 /// Gives charts by [`Request`]. Whatever it has read once, it remembers for as long as it lives.
 pub struct Sources {
     paths: Arc<Paths>,
-    pub(crate) repositories: Repositories,
+    pub(crate) repositories: Arc<Repositories>,
     registries: Registries,
     complete: Memo<Request, Arc<Chart>>,
     by_path: Memo<PathBuf, Arc<Chart>>,
@@ -46,7 +48,7 @@ impl Sources {
         let paths = Arc::new(Paths::new(&settings, |name| std::env::var_os(name)));
         let (cache, clients) = (Cache::new(&paths.repository_cache), Clients::default());
         Self {
-            repositories: Repositories::new(paths.clone(), cache.clone(), clients.clone()),
+            repositories: Repositories::new(paths.clone(), cache.clone(), clients.clone()).into(),
             registries: Registries::new(settings.registries, paths.clone(), cache, clients),
             paths,
             complete: Memo::default(),
@@ -87,7 +89,7 @@ impl Sources {
         }
         let key = path.canonicalize().unwrap_or_else(|_| path.clone());
         let stored = Stored::Path(path);
-        let chart = self.by_path.get(key, async { stored.load().await.map(Arc::new) }).await?;
+        let chart = self.by_path.get(key, async { self.read(&stored).await.map(Arc::new) }).await?;
         Ok(Found { chart, stored })
     }
 
@@ -100,20 +102,24 @@ impl Sources {
             let package = package.clone();
             blocking(move || provenance::verify(&package, &keyring)).await?;
         }
-        let chart = self.by_archive.get(digest, async { stored.load().await.map(Arc::new) }).await;
+        let chart = self.by_archive.get(digest, async { self.read(&stored).await.map(Arc::new) }).await;
         Ok(Found { chart: chart.map_err(|error| error.during(format!("cannot load {}", package.file_name)))?, stored })
     }
-}
 
-impl Stored {
-    pub(crate) async fn load(&self) -> Result<Chart, Error> {
-        let stored = self.clone();
-        blocking(move || match stored {
-            Self::Path(path) => Chart::load(&path)
+    /// A copy of the chart that nobody else holds.
+    pub(crate) async fn read(&self, stored: &Stored) -> Result<Chart, Error> {
+        let stored = stored.clone();
+        let mut chart = blocking(move || match stored {
+            Stored::Path(path) => Chart::load(&path)
                 .map_err(|cause| Error::new("chart", format!("cannot load the chart at {}: {cause}", path.display()))),
-            Self::Archive(archive) => Chart::from_archive(&archive).map_err(|cause| Error::new("chart", cause)),
+            Stored::Archive(archive) => Chart::from_archive(&archive).map_err(|cause| Error::new("chart", cause)),
         })
-        .await
+        .await?;
+        chart.set_schema_fetcher(Arc::new(Schemas {
+            repositories: self.repositories.clone(),
+            runtime: Handle::current(),
+        }));
+        Ok(chart)
     }
 }
 

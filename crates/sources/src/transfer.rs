@@ -23,7 +23,7 @@ impl Kind {
     pub(crate) const ARCHIVE: Self =
         Self { accept: "application/gzip,application/octet-stream", max_bytes: 100 * MIB, compressible: false };
     pub(crate) const MANIFEST: Self = Self { accept: "application/vnd.oci.image.manifest.v1+json", ..Self::SMALL };
-    /// A provenance file, a page of tags or a token.
+    /// A provenance file, a schema, a page of tags or a token.
     pub(crate) const SMALL: Self = Self { accept: "*/*", max_bytes: 4 * MIB, compressible: false };
 }
 

@@ -44,7 +44,7 @@ pub(crate) async fn complete(sources: &Sources, found: Found, update: bool) -> R
         lock::write(folder, &found.chart, &declared, &fetched);
     }
     // Read again: the first copy is shared, and lacks the lock file that later runs will find.
-    Ok(with_subcharts(found.stored.load().await?, &fetched))
+    Ok(with_subcharts(sources.read(&found.stored).await?, &fetched))
 }
 
 fn with_subcharts(mut chart: Chart, fetched: &[Arc<Chart>]) -> Arc<Chart> {

@@ -18,7 +18,7 @@ use crate::provenance::Package;
 use crate::settings::Paths;
 use crate::tasks::{Memo, blocking};
 use crate::transfer::{Ask, Kind};
-use crate::{Error, Request};
+use crate::{Access, Error, Request};
 use config::Config;
 use server::{Connection, Server};
 
@@ -72,6 +72,12 @@ impl Repositories {
         let server = self.config().await?.server(alias, &request.access);
         let not_a_path = format!("the chart {alias}/{name} was not found as a folder or file, nor under an alias");
         self.by_name(&server.map_err(|error| error.during(not_a_path))?, name, request).await
+    }
+
+    /// A file that a chart names, and so gets no credential.
+    pub(crate) async fn public_file(&self, url: Url) -> Result<Bytes, Error> {
+        let server = Server::new(url, &Access::default());
+        self.file(&server, Ask::new(server.url.clone(), Kind::SMALL)).await
     }
 
     async fn by_name(&self, server: &Server, name: &str, request: &Request) -> Result<Package, Error> {

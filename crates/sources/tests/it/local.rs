@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use testbed::publishing::echo_package;
+use chart::render::{Options, ReleaseInfo, render};
+use serde_json::json;
+use testbed::publishing::{Repository, echo_package, package};
 
 use crate::{Home, at_path, request};
 
@@ -29,4 +31,17 @@ fn a_missing_or_broken_chart_is_named() {
     home.refuses(&request("", "nginx", ""), "chart", "set repository too");
     home.refuses(&request("", "charts/nginx", ""), "chart", "charts/nginx was not found as a folder or file");
     home.refuses(&at_path(&home.write("bad.tgz", "text")), "chart", "bad.tgz");
+}
+
+#[test]
+fn a_schema_may_refer_to_another_by_url() {
+    let (home, server) = (Home::new(), Repository::start());
+    server.put("port.json", r#"{"type": "integer"}"#);
+    let schema = json!({"properties": {"port": {"$ref": format!("{}/port.json", server.url())}}}).to_string();
+    let archive = home.write("app.tgz", package("app", "1.0.0", &[("values.schema.json", &schema)]));
+    let (chart, options) =
+        (home.try_load(&at_path(&archive)).unwrap(), Options::offline(ReleaseInfo::install("a", "b")));
+    assert!(render(&chart, &json!({"port": 80}), &options).is_ok());
+    assert!(render(&chart, &json!({"port": "eighty"}), &options).is_err());
+    assert_eq!(server.statuses("port.json"), [200]);
 }

@@ -64,7 +64,7 @@ pub(crate) fn known_items<T: Clone>(list: &Value<Vec<Value<T>>>) -> Known<Vec<T>
 }
 
 /// The items that are not null, each with its index in the list.
-pub(super) fn indexed<T>(list: &Value<Vec<Value<T>>>) -> Vec<Known<(usize, &T)>> {
+pub(crate) fn indexed<T>(list: &Value<Vec<Value<T>>>) -> Vec<Known<(usize, &T)>> {
     let Ok(items) = known(list) else { return vec![Err(Gap::Unknown)] };
     let item = |(index, item)| known(item).map(|item| Some((index, item?))).transpose();
     items.into_iter().flatten().enumerate().filter_map(item).collect()

@@ -16,7 +16,8 @@ pub(crate) use self::chart::ChartArguments;
 pub(crate) use capabilities::assumed_capabilities;
 pub(crate) use failure::warn_all;
 pub(crate) use known::{
-    Gap, Known, UntilKnown, count, default_to, is_on, known, known_items, known_or, parse_each, promised, seconds,
+    Gap, Known, UntilKnown, count, default_to, indexed, is_on, known, known_items, known_or, parse_each, promised,
+    seconds,
 };
 pub(crate) use names::{check_namespace, check_release_name, default_namespace, release_name_fault};
 pub(crate) use set::Setting;

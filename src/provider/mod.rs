@@ -11,6 +11,7 @@ use tf_provider::schema::Schema;
 use tf_provider::value::Value;
 use tokio_util::sync::CancellationToken;
 
+use crate::application::Application;
 use crate::application::template::ApplicationTemplate;
 use crate::functions::{EnvRefs, MergeValues};
 use crate::plugin::{Catalog, Configurable, Problem, Tree};
@@ -22,6 +23,7 @@ pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
     let provider = Provider { stop, session: Arc::default() };
     Catalog::new(provider.clone())
         .resource("helm_release", Release(provider.clone()))
+        .resource("helm_application", Application(provider.clone()))
         .resource("helm_application_template", ApplicationTemplate)
         .data_source("helm_template", Template(provider.clone()))
         .data_source("helm_values", Values(provider))

@@ -1,6 +1,7 @@
 //! Drives real Terraform and OpenTofu against a real control plane on loopback, one topic in each module.
 
 mod application_templates;
+mod applications;
 mod chart_sources;
 mod chart_versions;
 mod cluster_access;

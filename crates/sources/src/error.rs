@@ -12,7 +12,8 @@ pub struct Error {
 }
 
 impl Error {
-    /// The argument at fault, such as `chart`, `version` or `repository`. It is never one of the provider's.
+    /// The argument at fault, such as `chart`, `version` or `repository`. It is never one of the provider's, and
+    /// never `repository_password`, because Terraform prints the line that a diagnostic points at.
     pub fn argument(&self) -> &'static str {
         self.argument
     }

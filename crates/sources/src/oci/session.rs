@@ -151,7 +151,7 @@ impl Session {
         let (argument, advice) = match reply.status.as_u16() {
             404 => return Error::not_found("chart", format!("{reference} was not found: {answer}")),
             401 | 403 if matches!(self.credential().await, Ok(Some(_))) => {
-                ("repository_password", ". Check the path, the login, and that it may read this chart")
+                ("repository_username", ". Check the path, the login, and that it may read this chart")
             }
             401 | 403 => (
                 "repository_username",

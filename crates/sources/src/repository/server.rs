@@ -63,7 +63,7 @@ impl Server {
         let (argument, advice) = match (status.as_u16(), &self.login, self.login_for(url)) {
             (404 | 410, ..) => return Error::not_found("repository", message),
             (401 | 403, None, _) => ("repository_username", "Set repository_username and repository_password"),
-            (401 | 403, _, Some(_)) => ("repository_password", "Check repository_username and repository_password"),
+            (401 | 403, _, Some(_)) => ("repository_username", "Check repository_username and repository_password"),
             (401 | 403, _, None) => (
                 "pass_credentials",
                 "This server is not the repository's, so it got no password. If you trust it, set pass_credentials",

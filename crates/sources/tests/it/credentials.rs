@@ -15,7 +15,7 @@ fn a_password_is_sent_but_never_shown_or_stored() {
 
     home.refuses(&with(Access::default()), "repository_username", "401");
     for wrong in [with(login("me", "p@ss-wrong")), in_url("ss-wrong")] {
-        assert!(!home.refuses(&wrong, "repository_password", "401").to_string().contains("ss-"));
+        assert!(!home.refuses(&wrong, "repository_username", "Check repository_username").to_string().contains("ss-"));
     }
     for file in home.cached() {
         let text = format!("{}{}", file.display(), String::from_utf8_lossy(&std::fs::read(&file).unwrap()));

@@ -50,7 +50,7 @@ fn logins_pages_and_faults() {
             }
             Request { access, ..request(&gate.url(), "app", "") }
         };
-        assert!(!home.refuses(&with("mistyped"), "repository_password", "401").to_string().contains("mistyped"));
+        assert!(!home.refuses(&with("mistyped"), "repository_username", "401").to_string().contains("mistyped"));
         gate.spoil("/blobs/", &[Mishap::Status(502), Mishap::Cut]);
         assert_eq!([home.version(&with(Registry::PASSWORD)), home.version(&with(Registry::PASSWORD))], ["1.2.0"; 2]);
         assert_eq!(gate.statuses("/blobs/"), [502, 200, 200]);

@@ -1,0 +1,127 @@
+//! From an application's arguments to the releases that it should have.
+
+use std::sync::Arc;
+
+use chart::model::Chart;
+use chart::values::{Body, Inputs, Layer, Secrecy};
+use engine::prepare::Spec;
+use engine::reconcile::{Desired, Retention};
+use sources::Request;
+use tf_provider::value::Value;
+
+use super::model::Arguments;
+use super::ownership::Claims;
+use super::template::{Answer, Given, Release, Template};
+use crate::arguments::{Gap, Known, check_release_name, indexed, known};
+use crate::plugin::Problem;
+
+/// An application as it should be.
+pub(super) struct Blueprint {
+    /// In the order of installation.
+    pub(super) parts: Vec<Part>,
+    pub(super) claims: Claims,
+}
+
+/// One release as it should be.
+pub(super) struct Part {
+    pub(super) request: Request,
+    spec: Spec,
+}
+
+impl Part {
+    pub(super) fn name(&self) -> &str {
+        &self.spec.name
+    }
+
+    pub(super) fn desired(&self, chart: Arc<Chart>) -> Desired {
+        Desired { spec: self.spec.clone(), chart, retention: Retention::default(), lint: false }
+    }
+}
+
+impl Arguments {
+    /// The template's YAML, and the argument that gives it.
+    pub(super) fn template_text(&self) -> Known<(&'static str, &str)> {
+        match (known(&self.template)?, known(&self.template_revision)?) {
+            (Some(text), None) => Ok(("template", text)),
+            (None, Some(revision)) => Ok(("template_revision", known(&revision.template)?.map_or("", String::as_str))),
+            _ => Err(Problem::invalid("template", "Give exactly one of template and template_revision.").into()),
+        }
+    }
+
+    pub(super) fn template(&self) -> Known<Template> {
+        let (argument, text) = self.template_text()?;
+        Ok(Template::parse(text).map_err(|error| Problem::invalid(argument, error))?)
+    }
+
+    /// Both maps of inputs. A null input is not given.
+    pub(super) fn given(&self) -> Known<Given> {
+        let mut given = Given::new();
+        for (inputs, secrecy) in [(&self.inputs, Secrecy::Plain), (&self.inputs_sensitive, Secrecy::Sensitive)] {
+            for (name, text) in known(inputs)?.into_iter().flatten().filter(|(_, text)| !text.is_null()) {
+                if given.insert(name.clone(), Answer { text: text.clone().as_option(), secrecy }).is_some() {
+                    let detail = format!("The input {name:?} is in both inputs and inputs_sensitive. Give it once.");
+                    return Err(Problem::new("Invalid inputs", detail).into());
+                }
+            }
+        }
+        Ok(given)
+    }
+
+    /// The template's releases, for inputs that have passed its check.
+    pub(super) fn filled(&self, template: &Template) -> Known<Vec<Release>> {
+        let (given, (argument, _)) = (self.given()?, self.template_text()?);
+        if given.values().any(|answer| answer.text.is_none()) {
+            return Err(Gap::Unknown);
+        }
+        let releases = template.releases(&given).map_err(|error| Problem::invalid(argument, error))?;
+        for release in &releases {
+            check_release_name(argument, &Value::Value(release.name.clone()))?;
+        }
+        let names: Vec<_> = releases.iter().map(|release| release.name.as_str()).collect();
+        match known(&self.values)?.into_iter().flatten().find(|(name, _)| !names.contains(&name.as_str())) {
+            None => Ok(releases),
+            Some((name, _)) => {
+                let detail = format!("The template has no chart named {name:?}, only {}.", names.join(", "));
+                Err(Problem::invalid("values", detail).into())
+            }
+        }
+    }
+
+    pub(super) fn blueprint(&self) -> Known<Blueprint> {
+        let template = self.template()?;
+        let parts = self.filled(&template)?.into_iter().map(|release| self.part(release)).collect::<Known<_>>()?;
+        Ok(Blueprint { parts, claims: Claims::new(&template.name, self) })
+    }
+
+    /// The layers that `values` adds to the release `name`.
+    pub(super) fn extra_layers(&self, name: &str) -> Known<Vec<Layer>> {
+        let Some(layers) = known(&self.values)?.and_then(|values| values.get(name)) else { return Ok(Vec::new()) };
+        let layer = |(index, text): (usize, &String)| {
+            Layer::plain(format!("values[{name:?}][{index}]"), Body::Yaml(text.clone()))
+        };
+        indexed(layers).into_iter().map(|item| item.map(layer)).collect()
+    }
+
+    fn part(&self, Release { name, chart, version, mut layers }: Release) -> Known<Part> {
+        layers.extend(self.extra_layers(&name)?);
+        let spec = Spec {
+            name,
+            namespace: self.namespace()?.into(),
+            inputs: Inputs { layers, ..Inputs::default() },
+            references: Vec::new(),
+            postrender: None,
+            subchart_notes: true,
+        };
+        Ok(Part { request: Request { version: version.unwrap_or_default(), ..self.source(chart)? }, spec })
+    }
+
+    fn source(&self, chart: String) -> Known<Request> {
+        if let Some((alias, name)) = chart.split_once('/')
+            && let Some(url) = known(&self.repositories)?.and_then(|repositories| repositories.get(alias))
+            && let Some(url) = known(url)?
+        {
+            return Ok(Request { repository: url.clone(), chart: name.into(), ..Request::default() });
+        }
+        Ok(Request { chart, ..Request::default() })
+    }
+}

@@ -1,0 +1,135 @@
+//! A `helm_application` as Terraform holds it: a configuration, a plan or a state.
+
+use std::collections::BTreeMap;
+
+use chart::model::Chart;
+use engine::actions::Options;
+use engine::reconcile::Summary;
+use engine::records::Status;
+use serde::{Deserialize, Serialize};
+use tf_provider::value::Value;
+
+use super::template::Revision;
+use crate::arguments::{Gap, Known, default_namespace, default_to, is_on, known, known_or, promised, seconds};
+use crate::plugin::Number;
+
+pub(super) type Map<T> = Value<BTreeMap<String, T>>;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Model {
+    #[serde(flatten)]
+    pub(super) arguments: Arguments,
+    /// Not in private state, which the destroy of a replacement does not get.
+    pub(super) id: Value<String>,
+    pub(super) releases: Map<Entry>,
+}
+
+/// What users write.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Arguments {
+    pub(super) template: Value<String>,
+    pub(super) template_revision: Value<Revision>,
+    pub(super) namespace: Value<String>,
+    pub(super) create_namespace: Value<bool>,
+    pub(super) repositories: Map<Value<String>>,
+    pub(super) inputs: Map<Value<String>>,
+    pub(super) inputs_sensitive: Map<Value<String>>,
+    pub(super) values: Map<Value<Vec<Value<String>>>>,
+    pub(super) wait: Value<bool>,
+    pub(super) timeout: Value<Number>,
+    pub(super) atomic: Value<bool>,
+}
+
+/// One item of `releases`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub(super) revision: Value<u32>,
+    pub(super) version: Value<String>,
+    pub(super) status: Value<String>,
+    pub(super) values: Value<String>,
+    pub(super) values_hash: Value<String>,
+    pub(super) chart_digest: Value<String>,
+    pub(super) drift: Value<Vec<String>>,
+}
+
+impl Model {
+    /// A plan that cannot yet say which releases there will be.
+    pub(super) fn undecided(arguments: Arguments, prior: Option<&Self>) -> Self {
+        Self { arguments, id: prior.map_or(Value::Unknown, |prior| prior.id.clone()), releases: Value::Unknown }
+    }
+
+    pub(super) fn entry(&self, name: &str) -> Option<&Entry> {
+        self.releases.as_ref_option()?.get(name)
+    }
+}
+
+impl Arguments {
+    pub(super) fn with_defaults(&self) -> Self {
+        let (mut arguments, defaults) = (self.clone(), Options::default());
+        default_to(&mut arguments.namespace, default_namespace());
+        default_to(&mut arguments.create_namespace, defaults.create_namespace);
+        default_to(&mut arguments.wait, defaults.wait);
+        default_to(&mut arguments.timeout, Number::Whole(defaults.timeout.as_secs().cast_signed()));
+        default_to(&mut arguments.atomic, defaults.atomic);
+        arguments
+    }
+
+    pub(super) fn namespace(&self) -> Known<&str> {
+        Ok(known(&self.namespace)?.ok_or(Gap::Unknown)?)
+    }
+
+    pub(super) fn options(&self) -> Known<Options> {
+        let defaults = Options::default();
+        Ok(Options {
+            wait: is_on(&self.wait)?,
+            timeout: seconds("timeout", &self.timeout)?.unwrap_or(defaults.timeout),
+            atomic: is_on(&self.atomic)?,
+            create_namespace: is_on(&self.create_namespace)?,
+            ..defaults
+        })
+    }
+}
+
+impl Entry {
+    /// What a release's record says, with no drift.
+    pub(super) fn of(summary: &Summary, chart_digest: Option<String>) -> Self {
+        Self {
+            revision: Value::Value(summary.revision),
+            version: Value::Value(summary.version.clone()),
+            status: Value::Value(summary.status.to_string()),
+            values: Value::Value(summary.view.json.clone()),
+            values_hash: Value::Value(summary.view.hash.clone()),
+            chart_digest: chart_digest.into(),
+            drift: Value::Value(Vec::new()),
+        }
+    }
+
+    /// A revision to come, of which nothing but the chart, if that, is known.
+    pub(super) fn pending(chart: Option<&Chart>) -> Self {
+        Self {
+            revision: Value::Unknown,
+            version: promised(chart.map(|chart| chart.metadata().version.clone())),
+            status: Value::Value(Status::Deployed.to_string()),
+            values: Value::Unknown,
+            values_hash: Value::Unknown,
+            chart_digest: promised(chart.map(|chart| chart.digest().into())),
+            drift: Value::Value(Vec::new()),
+        }
+    }
+
+    /// Keeps what the plan promised, and takes the rest from `actual`.
+    pub(super) fn completed_by(self, actual: Self) -> Self {
+        Self {
+            revision: known_or(self.revision, actual.revision),
+            version: known_or(self.version, actual.version),
+            values: known_or(self.values, actual.values),
+            values_hash: known_or(self.values_hash, actual.values_hash),
+            chart_digest: known_or(self.chart_digest, actual.chart_digest),
+            ..actual
+        }
+    }
+
+    pub(super) fn has_drift(&self) -> bool {
+        self.drift.as_ref_option().is_some_and(|lines| !lines.is_empty())
+    }
+}

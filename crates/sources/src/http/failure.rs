@@ -4,6 +4,7 @@ use std::error::Error as StdError;
 use std::time::Duration;
 
 use reqwest::StatusCode;
+use rustls::CertificateError;
 use url::Url;
 
 use crate::Error;
@@ -62,8 +63,13 @@ impl From<reqwest::Error> for Failure {
             Some(rustls::Error::InvalidMessage(rustls::InvalidMessage::InvalidContentType)) if let Some(url) = url => {
                 Self::NotTls(url.into())
             }
+            Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::Other(_))) => {
+                Self::Untrusted("no known authority vouches for it".into())
+            }
             Some(rustls::Error::InvalidCertificate(cause)) => Self::Untrusted(cause.to_string()),
             Some(cause) => Self::Handshake(cause.to_string()),
+            // HTTP/2 keeps only the text of an alert that comes after our side of the handshake.
+            None if root.to_string().starts_with("received fatal alert") => Self::Handshake(root.to_string()),
             None if error.is_body() || error.is_decode() => Self::Connection(format!("the download was cut: {root}")),
             None => Self::Connection(root.to_string()),
         }

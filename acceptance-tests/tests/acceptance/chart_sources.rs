@@ -174,8 +174,8 @@ fn the_proxy_serves_all_but_loopback() {
     proxy.publish("far", &["1.0.0"]);
     direct.publish("near", &["1.0.0"]);
     t.set_env("HTTP_PROXY", proxy.origin());
-    // Go's rule exempts only `localhost` itself. This name is loopback too, and nothing listens on its port.
-    let far = format!("http://charts.localhost:{}/charts", testbed::free_port());
+    // This address is not exempt, yet without the proxy it would only reach `direct`, which lacks the chart.
+    let far = direct.url().replace("127.0.0.1", "0.0.0.0");
     let template = |chart: &str, url| {
         format!("data \"helm_template\" {chart:?} {{\nname = \"t\"\nchart = {chart:?}\nrepository = {url:?}\n}}\n")
     };

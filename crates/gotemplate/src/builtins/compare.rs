@@ -56,8 +56,18 @@ fn equal_composites(a: &Value, b: &Value) -> Result<bool> {
     match (a, b) {
         _ if is_any_nil(a) || is_any_nil(b) => Ok(is_any_nil(a) == is_any_nil(b)),
         (Value::Object(x), Value::Object(y)) if b.kind() == Kind::Pointer => Ok(Rc::ptr_eq(x, y)),
-        (_, Value::Object(y)) if !y.fields().iter().any(|(_, field)| field.is_container()) => a.deep_equal(b),
+        (_, Value::Object(_)) if is_comparable(b) => a.deep_equal(b),
         _ => Err(format!("non-comparable type {}", b.type_name()).into()),
+    }
+}
+
+/// Go compares no slice or map, and no struct that holds one.
+fn is_comparable(value: &Value) -> bool {
+    match value {
+        Value::Object(object) if value.kind() == Kind::Struct => {
+            object.fields().iter().all(|(_, field)| is_comparable(field))
+        }
+        _ => !matches!(value.kind(), Kind::Slice | Kind::Map),
     }
 }
 

@@ -22,6 +22,9 @@ use frame::{Frame, Scratch};
 /// How much source text the cache of parsed texts may hold before it starts afresh.
 const MAX_CACHED_TEXT_BYTES: usize = 8 << 20;
 
+/// Most named templates print less than this, and so never grow their buffer.
+const USUAL_OUTPUT_BYTES: usize = 256;
+
 /// One render. Functions receive it to reach the host's state and to run other templates.
 ///
 /// The [`limits`](crate::limits) apply to all that it runs, taken together. Make it on a thread that has
@@ -160,7 +163,7 @@ impl Executor {
         if outermost {
             self.root.replace(dot.clone());
         }
-        let mut output = Vec::new();
+        let mut output = Vec::with_capacity(USUAL_OUTPUT_BYTES);
         let outcome = self.run(template, (!dot.is_nil()).then_some(dot), &mut output);
         if outermost {
             self.root.take();

@@ -34,7 +34,10 @@ pub fn float(number: f64, format: u8, precision: Option<usize>) -> String {
 }
 
 fn fixed(number: f64, precision: Option<usize>) -> String {
-    let Some(precision) = precision else { return number.to_string() };
+    let Some(precision) = precision else {
+        let (digits, exponent) = decimal_parts(number, None);
+        return positional(&digits, exponent);
+    };
     let exact = precision.min(MAX_EXACT_DIGITS);
     format!("{number:.exact$}{}", "0".repeat(precision - exact))
 }
@@ -43,11 +46,20 @@ fn fixed(number: f64, precision: Option<usize>) -> String {
 fn decimal_parts(number: f64, precision: Option<usize>) -> (String, i32) {
     let text = match precision {
         Some(precision) => format!("{number:.*e}", precision.min(MAX_EXACT_DIGITS)),
-        None => format!("{number:e}"),
+        None => shortest(number),
     };
     let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
     let zeros = "0".repeat(precision.unwrap_or(0).saturating_sub(MAX_EXACT_DIGITS));
     (mantissa.replace('.', "") + &zeros, exponent.parse().unwrap_or(0))
+}
+
+/// The fewest digits that identify the number. Between two that are equally close, Rust picks the higher and Go the even.
+fn shortest(number: f64) -> String {
+    const FEWEST_DIGITS_OF_A_TIE: usize = 16;
+    let text = format!("{number:e}");
+    let digits = text.bytes().take_while(|&byte| byte != b'e').filter(u8::is_ascii_digit).count();
+    let nearest = (digits >= FEWEST_DIGITS_OF_A_TIE).then(|| format!("{number:.*e}", digits - 1));
+    nearest.filter(|nearest| nearest.parse() == Ok(number)).unwrap_or(text)
 }
 
 fn scientific(digits: &str, exponent: i32) -> String {
@@ -65,6 +77,10 @@ fn general(number: f64, precision: Option<usize>) -> String {
     if exponent < -4 || exponent >= significant.unwrap_or(6) as i32 {
         return scientific(digits, exponent);
     }
+    positional(digits, exponent)
+}
+
+fn positional(digits: &str, exponent: i32) -> String {
     match usize::try_from(exponent) {
         Err(_) => format!("0.{}{digits}", "0".repeat(exponent.unsigned_abs() as usize - 1)),
         Ok(last) if last + 1 >= digits.len() => format!("{digits}{}", "0".repeat(last + 1 - digits.len())),
@@ -102,4 +118,22 @@ fn hexadecimal(number: f64, precision: Option<usize>) -> String {
     let (first, fraction) = (&digits[..1], digits[1..].trim_end_matches('0'));
     let fraction = [fraction, &"0".repeat(precision.unwrap_or(0).saturating_sub(fraction.len()))].concat();
     format!("0x{first}{}{fraction}p{exponent:+03}", if fraction.is_empty() { "" } else { "." })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::float;
+
+    #[test]
+    fn a_tie_between_shortest_forms_goes_to_the_even_digit() {
+        let tie = 220_079_598_150_617.0 + 0.625;
+        assert_eq!(float(tie, b'g', None), "2.2007959815061762e+14");
+        assert_eq!(float(tie, b'f', None), "220079598150617.62");
+    }
+
+    #[test]
+    fn the_shortest_plain_form_has_no_exponent() {
+        let written = [0.0, -0.00125, 1500.0, 12.5].map(|number| float(number, b'f', None));
+        assert_eq!(written, ["0", "-0.00125", "1500", "12.5"]);
+    }
 }

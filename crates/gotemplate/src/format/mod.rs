@@ -14,7 +14,9 @@ pub use parse::{parse_float, parse_int};
 pub use quote::write_quoted;
 pub(crate) use quote::{hex_pair, is_printable, letters};
 
-use crate::{Kind, Result, Value};
+use std::io::Write;
+
+use crate::{Error, Kind, Result, Value};
 use printer::Printer;
 use scalar::Style;
 
@@ -25,12 +27,11 @@ pub const NO_VALUE: &str = "<no value>";
 #[inline]
 pub fn write_value(out: &mut Vec<u8>, value: &Value) -> Result<()> {
     match value {
-        Value::Str(text) => {
-            out.extend_from_slice(text);
-            Ok(())
-        }
-        _ => Printer::new(out, Style::default(), 'v').argument(value),
+        Value::Str(text) => out.extend_from_slice(text),
+        Value::Int(number) | Value::Int64(number) => write!(out, "{number}").map_err(Error::new)?,
+        _ => Printer::new(out, Style::default(), 'v').argument(value)?,
     }
+    Ok(())
 }
 
 /// Appends the value as `{{ . }}` prints it.

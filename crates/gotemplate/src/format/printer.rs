@@ -37,6 +37,7 @@ impl<'a> Printer<'a> {
             ('p', Value::List(list)) => self.address(if list.is_nil() { 0 } else { list.address() }),
             ('p', Value::Bytes(bytes)) => self.address(bytes.as_ptr().addr()),
             ('p', Value::Object(object)) if value.kind() == Kind::Pointer => self.address(address_of(&**object)),
+            (_, Value::Bytes(_)) => return self.value(value, true),
             ('p' | 'w', _) | (_, Value::Nil) => return self.complain(value),
             _ => return self.value(value, true),
         }
@@ -128,6 +129,10 @@ impl<'a> Printer<'a> {
         let wants_text = !self.go_syntax && !self.complaining && matches!(self.verb, 'v' | 's' | 'q' | 'x' | 'X');
         if let Some(text) = wants_text.then(|| object.string()).flatten() {
             self.style.string(self.out, &text, self.verb);
+            return Ok(());
+        }
+        if let Some(text) = (self.go_syntax && !self.complaining).then(|| object.go_string()).flatten() {
+            self.style.text(self.out, &text);
             return Ok(());
         }
         if let Some(underlying) = object.underlying() {

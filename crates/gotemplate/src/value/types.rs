@@ -126,6 +126,11 @@ pub trait Object: Any {
         self.string()
     }
 
+    /// What the type's `GoString` method returns, if it has one. `%#v` prints it.
+    fn go_string(&self) -> Option<Str> {
+        None
+    }
+
     /// The number or string behind a named type such as `time.Duration`.
     fn underlying(&self) -> Option<Value> {
         None

@@ -108,7 +108,7 @@ pub(super) fn read_documents<'a>(path: &str, output: &'a [u8]) -> Result<Vec<(&'
         str::from_utf8(output).map_err(|cause| bad(lines_before(cause.valid_up_to()) + 1, "it is not UTF-8".into()))?;
     let read = |piece: &'a str| {
         let lines_above = || lines_before(piece.as_ptr().addr() - text.as_ptr().addr());
-        let document = yaml::read_manifest(piece).map_err(|error| {
+        let document = yaml::read_manifest_keys(piece, &["apiVersion", "kind", "metadata"]).map_err(|error| {
             // Read again at its own place, so that the lines that the cause mentions are those of the output.
             let error = yaml::read_manifest("\n".repeat(lines_above()) + piece).err().unwrap_or(error);
             bad(error.line, error.cause.to_string())

@@ -1,5 +1,6 @@
 //! `values_from`, and releases that `environment.only` leaves out.
 
+use base64::prelude::*;
 use serde_json::json;
 use testbed::Workspace;
 
@@ -104,4 +105,18 @@ fn an_expression_that_looks_up_what_the_same_apply_makes_waits_for_it() {
     );
     t.apply().says("cannot be checked yet");
     assert_eq!(t.seen_values("web"), json!({"host": "db"}));
+}
+
+#[test]
+fn the_example_uses_a_password_that_never_reaches_state() {
+    let t = Workspace::new();
+    t.copy_example("references");
+    t.apply();
+    let encoded = t.object("Secret", "database")["data"]["password"].clone();
+    let password = String::from_utf8(BASE64_STANDARD.decode(encoded.as_str().unwrap()).unwrap()).unwrap();
+    assert_eq!(t.object("Secret", "web")["data"]["password"], encoded);
+    let env = &t.object("Deployment", "web")["spec"]["template"]["spec"]["containers"][0]["env"];
+    assert_eq!(env[0]["valueFrom"], json!({"secretKeyRef": {"name": "database", "key": "password"}}));
+    assert!(!t.read("terraform.tfstate").contains(&password));
+    t.plan_is_empty();
 }

@@ -1,0 +1,3 @@
+database:
+  password: ""
+extraEnv: []

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use gotemplate::format;
 use serde_json::Value;
 
 /// Compact JSON with sorted keys, whole floats without a fraction, and `<`, `>` and `&` escaped.
@@ -43,11 +44,10 @@ fn write_value(out: &mut String, value: &Value) {
 
 /// Writes a finite number with the fewest digits that identify it, and an exponent only when it is tiny or huge.
 pub(crate) fn write_float(out: &mut String, number: f64) {
-    _ = match number.abs() {
-        1e21.. => write!(out, "{}", format!("{number:e}").replace('e', "e+")),
-        0.0 | 1e-6.. => write!(out, "{number}"),
-        _ => write!(out, "{number:e}"),
-    };
+    match number.abs() {
+        0.0 | 1e-6..1e21 => out.push_str(&format::float(number, b'f', None)),
+        _ => out.push_str(&format::float(number, b'e', None).replace("e-0", "e-")),
+    }
 }
 
 /// What to do with `<`, `>` and `&`.

@@ -1,6 +1,6 @@
 //! `addf` and its kin, which calculate in exact decimals, so that 0.1 + 0.2 is 0.3.
 
-use gotemplate::{Error, Functions, Result, Value};
+use gotemplate::{Error, Functions, Result, Value, format};
 use num_bigint_dig::BigInt;
 
 use super::cast::to_float;
@@ -33,7 +33,7 @@ struct Decimal {
 impl Decimal {
     /// The shortest decimal that reads back as the value's float.
     fn of(value: &Value) -> Result<Self> {
-        let text = format!("{:e}", to_float(value));
+        let text = format::float(to_float(value), b'e', None);
         let (mantissa, exponent) = text.split_once('e').ok_or_else(|| format!("cannot calculate with {text}"))?;
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         Ok(Self {

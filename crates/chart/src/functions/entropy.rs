@@ -98,3 +98,68 @@ pub(super) fn now(executor: &Executor) -> Result<Timestamp> {
 pub(super) fn is_running(executor: &Executor) -> Result<bool> {
     Ok(executor.state::<Entropy>()?.now.is_none())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+    use std::sync::{Arc, LazyLock};
+
+    use gotemplate::{Functions, TemplateSet, Value};
+
+    use super::*;
+
+    fn run(entropy: Entropy, seed: u8, template: &str) -> (Result<String>, Usage) {
+        static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
+            let mut functions = Functions::new();
+            crate::functions::register(&mut functions);
+            functions
+        });
+        let entropy = Rc::new(entropy);
+        let executor = Executor::new(Arc::new(TemplateSet::new()), &FUNCTIONS).with_state(Rc::clone(&entropy));
+        let execute =
+            || executor.execute_text(&template.into(), Value::Nil).map(|text| String::from_utf8(text).unwrap());
+        entropy.scoped([seed; 32], execute)
+    }
+
+    /// If this text changed, an upgrade of the provider would change every generated password.
+    #[test]
+    fn a_seed_gives_the_same_text_in_every_version() {
+        let template = r#"{{ randAlphaNum 8 }} {{ randInt 0 1000 }} {{ uuidv4 }} {{ shuffle "abcdef" }} {{ randBytes 3 }}
+            {{- range list (genPrivateKey "ecdsa") (genPrivateKey "ed25519") (encryptAES "k" "a") (bcrypt "a") }} {{ adler32sum . }}{{ end }}"#;
+        let (text, usage) = run(Entropy::system().repeatable(), 1, template);
+        assert_eq!(
+            text.unwrap(),
+            "4hRtKRgb 376 0761b95f-956a-44d7-978f-3fcd59609b15 bcdfea V9Si 1821131387 3138724124 1362366079 596120158"
+        );
+        assert_eq!(usage, Usage { random: true, clock: false });
+        assert!(!run(Entropy::system(), 2, "{{ randAlphaNum 8 }}").0.unwrap().starts_with("4hRtKRgb"));
+    }
+
+    #[test]
+    fn a_seed_gives_the_same_rsa_key_in_every_version() {
+        let key = run(Entropy::system(), 1, r#"{{ (genCA "a" 1).Key | adler32sum }}"#).0;
+        assert_eq!(key.unwrap(), "299704585");
+    }
+
+    #[test]
+    fn how_much_one_call_draws_does_not_move_the_next() {
+        let second = |length| {
+            run(Entropy::system(), 1, &format!("{{{{ $_ := randAlpha {length} }}}}{{{{ uuidv4 }}}}")).0.unwrap()
+        };
+        assert_eq!(second(1), second(500));
+    }
+
+    #[test]
+    fn the_clock_is_noticed_only_when_it_is_read() {
+        let stopped = || Entropy::system().at(Timestamp::UNIX_EPOCH);
+        let (text, usage) = run(stopped(), 1, r#"{{ now }} {{ date "2006" "not a time" }}"#);
+        assert_eq!((text.unwrap().as_str(), usage.clock), ("1970-01-01 00:00:00 +0000 UTC 1970", true));
+        assert_eq!(run(stopped(), 1, r#"{{ date "2006" 0 }}"#).1, Usage::default());
+    }
+
+    #[test]
+    fn a_repeatable_render_refuses_certificates_by_name() {
+        let error = run(Entropy::system().repeatable(), 1, r#"{{ genCA "a" 1 }}"#).0.unwrap_err();
+        assert_eq!(error.function(), Some("genCA"));
+    }
+}

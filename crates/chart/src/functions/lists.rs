@@ -128,12 +128,11 @@ fn sort_alpha(value: Value) -> Result<List> {
         return Ok(List::strings([cast::to_string(&value)?]));
     }
     let strings = cast::to_strings(&value)?;
-    if strings.is_sorted_by_key(Value::as_str) {
-        return Ok(strings);
+    // As in Sprig, a `[]string` is sorted in place, for every holder.
+    if !strings.is_sorted_by_key(Value::as_str) {
+        strings.sort_strings();
     }
-    let mut sorted = strings.to_vec();
-    sorted.sort_unstable_by(|a, b| a.as_str().cmp(&b.as_str()));
-    Ok(List::typed(Type::STRINGS, sorted))
+    Ok(strings)
 }
 
 /// How many items to make for a count that means "all" when negative: one past the limit at most, to be refused.

@@ -11,8 +11,11 @@ use rand::RngCore;
 use super::entropy::generator;
 use super::go::unicode::lossy;
 
+/// Picks from the printable ASCII characters.
+type Alphabet = fn(&u8) -> bool;
+
 pub(super) fn register(functions: &mut Functions) {
-    let alphabets: [(&str, fn(&u8) -> bool); 4] = [
+    let alphabets: [(&str, Alphabet); 4] = [
         ("randAlphaNum", u8::is_ascii_alphanumeric),
         ("randAlpha", u8::is_ascii_alphabetic),
         ("randNumeric", u8::is_ascii_digit),
@@ -35,7 +38,7 @@ fn below(random: &mut impl RngCore, bound: u64) -> u64 {
     }
 }
 
-fn text(executor: &Executor, length: i64, allowed: fn(&u8) -> bool) -> Result<Vec<u8>> {
+fn text(executor: &Executor, length: i64, allowed: Alphabet) -> Result<Vec<u8>> {
     let length = usize::try_from(length).unwrap_or(0);
     limits::check_text(length)?;
     let alphabet: Vec<u8> = (b' '..=b'~').filter(allowed).collect();

@@ -29,7 +29,9 @@ fn read<T: Default>(text: &[u8], wanted: &Type, pick: fn(&Value) -> Option<T>) -
         Ok(Value::Nil) => Ok(T::default()),
         Ok(value) => pick(&value)
             .ok_or_else(|| format!("error unmarshaling JSON: while decoding JSON: {}", mismatch(&value, wanted))),
-        Err(error) if matches!(error.cause, Cause::TooDeep | Cause::TooLarge) => return Err(Error::new(error)),
+        Err(error) if matches!(error.cause, Cause::TooDeep | Cause::TooLarge) => {
+            return Err(Error::new(format!("the text passes a limit: {error}")));
+        }
         Err(error) => Err(error.helm_message()),
     })
 }

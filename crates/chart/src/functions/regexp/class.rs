@@ -1,7 +1,5 @@
 //! The escapes and character classes of Go's regular expressions.
 
-use regex::Regex;
-
 use super::syntax::{Error, eat, take};
 
 const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
@@ -68,7 +66,10 @@ fn unicode_class(text: &mut &str, mut negated: bool) -> Option<String> {
     // Go knows general categories and scripts, and no other property.
     let class = match name {
         "Cs" => NOTHING.to_owned(),
-        _ => ["gc", "sc"].iter().map(|kind| format!(r"\p{{{kind}={name}}}")).find(|class| Regex::new(class).is_ok())?,
+        _ => ["gc", "sc"]
+            .iter()
+            .map(|kind| format!(r"\p{{{kind}={name}}}"))
+            .find(|class| regex_syntax::parse(class).is_ok())?,
     };
     Some(if negated { format!("[^{class}]") } else { class })
 }

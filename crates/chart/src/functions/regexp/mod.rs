@@ -14,9 +14,7 @@ pub(crate) use pattern::Pattern;
 
 pub(super) fn register(functions: &mut Functions) {
     functions
-        .add("regexMatch", |source: Str, text: Str| {
-            Pattern::compile(&source).is_ok_and(|pattern| pattern.is_match(&text))
-        })
+        .add("regexMatch", is_match)
         .add("mustRegexMatch", |source: Str, text: Str| compile(&source).map(|pattern| pattern.is_match(&text)))
         .add_all(&["regexFind", "mustRegexFind"], |source: Str, text: Str| {
             compile(&source).map(|pattern| Str::from(&text[pattern.find(&text, 1).pop().unwrap_or_default()]))
@@ -34,7 +32,20 @@ pub(super) fn register(functions: &mut Functions) {
 }
 
 fn compile(source: &Str) -> Result<Arc<Pattern>> {
-    Pattern::compile(source).map_err(|cause| Error::new(format!("error parsing regexp: {cause}: `{source:.200}`")))
+    Pattern::compile(source).map_err(|cause| refusal(source, &cause))
+}
+
+fn refusal(source: &Str, cause: &syntax::Error) -> Error {
+    Error::new(format!("error parsing regexp: {cause}: `{source:.200}`"))
+}
+
+/// Sprig takes a faulty pattern for one that does not match. One that passes our limits may be sound, so that fails.
+fn is_match(source: Str, text: Str) -> Result<bool> {
+    match Pattern::compile(&source) {
+        Ok(pattern) => Ok(pattern.is_match(&text)),
+        Err(cause @ syntax::Error::TooLarge) => Err(refusal(&source, &cause)),
+        Err(_) => Ok(false),
+    }
 }
 
 fn find_all(source: Str, text: Str, Int(limit): Int) -> Result<List> {

@@ -14,6 +14,8 @@ use crate::functions::output::Output;
 
 /// Charts use a few dozen patterns. One that builds thousands only empties the cache now and then.
 const CACHED_PATTERNS: usize = 1024;
+/// Room for a Unicode class that is repeated as often as Go allows.
+const MAX_COMPILED_BYTES: usize = 64 << 20;
 
 pub(crate) struct Pattern {
     regex: Regex,
@@ -65,7 +67,10 @@ impl Pattern {
             return Ok(Arc::clone(pattern));
         }
         let translation = syntax::translate(source)?;
-        let regex = RegexBuilder::new(&translation.pattern).nest_limit(syntax::MAX_NESTING as u32).build();
+        let regex = RegexBuilder::new(&translation.pattern)
+            .nest_limit(syntax::MAX_NESTING as u32)
+            .size_limit(MAX_COMPILED_BYTES)
+            .build();
         let pattern = Arc::new(Self { regex: regex.map_err(|_| Error::TooLarge)?, names: translation.names });
         let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
         if cache.len() >= CACHED_PATTERNS {

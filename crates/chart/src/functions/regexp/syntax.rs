@@ -12,6 +12,10 @@ use super::class::{self, Escape};
 const MAX_REPEAT: u32 = 1000;
 /// Go's bound on nested groups.
 pub(super) const MAX_NESTING: usize = 1000;
+/// Our bounds on a pattern, which keep the time and memory of compiling it small. A class such as `\pL` is hundreds
+/// of ranges.
+const MAX_PATTERN_BYTES: usize = 256 << 10;
+const MAX_UNICODE_CLASSES: usize = 1000;
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub(crate) enum Error {
@@ -39,7 +43,7 @@ pub(crate) enum Error {
     Flags,
     #[error("invalid named capture")]
     Name,
-    #[error("expression too large")]
+    #[error("expression too large: it passes a limit of size or nesting")]
     TooLarge,
 }
 
@@ -78,6 +82,10 @@ struct Translator<'a> {
 }
 
 pub(super) fn translate(pattern: &[u8]) -> Result<Translation, Error> {
+    let unicode_classes = pattern.windows(2).filter(|pair| pair.eq_ignore_ascii_case(br"\p"));
+    if pattern.len() > MAX_PATTERN_BYTES || unicode_classes.count() > MAX_UNICODE_CLASSES {
+        return Err(Error::TooLarge);
+    }
     let mut translator = Translator { rest: str::from_utf8(pattern).map_err(|_| Error::Utf8)?, ..Default::default() };
     while !translator.rest.is_empty() {
         translator.step()?;

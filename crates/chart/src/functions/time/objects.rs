@@ -91,6 +91,10 @@ impl Object for Time {
         Some(text.into())
     }
 
+    fn go_string(&self) -> Option<Str> {
+        Some(self.go_syntax().into())
+    }
+
     fn marshal(&self) -> Value {
         self.text(RFC3339).into()
     }

@@ -42,7 +42,7 @@ impl Reader<'_> {
             match self.scanner.peek() {
                 None => return self.scanner.finish().map(|()| root),
                 Some('[') => table = self.header(&mut root)?,
-                Some(_) => self.pair(table)?,
+                Some(_) => _ = self.pair(table)?,
             }
             self.scanner.skip_comment();
             if !matches!(self.scanner.peek(), None | Some('\r' | '\n')) {
@@ -79,7 +79,8 @@ impl Reader<'_> {
         parent.descend(std::slice::from_ref(key)).or_else(|_| self.defined_twice(&path))
     }
 
-    fn pair(&mut self, table: &mut Table) -> Scan<()> {
+    /// Reads `key = value`, and gives the last name of the key.
+    fn pair(&mut self, table: &mut Table) -> Scan<String> {
         match self.scanner.peek() {
             Some('=') | None => return self.scanner.fail("unexpected '=': key name appears blank"),
             Some('.') => return self.scanner.fail("unexpected '.': keys cannot start with a '.'"),
@@ -105,7 +106,7 @@ impl Reader<'_> {
             return self.defined_twice(&self.path);
         }
         self.path.truncate(depth);
-        Ok(())
+        Ok(key.clone())
     }
 
     /// Reads one or more names. `complaint` says what is wrong with a character that stands where a name should.
@@ -157,7 +158,7 @@ impl Reader<'_> {
     }
 
     fn inline_table(&mut self) -> Scan<Table> {
-        let mut table = Table::default();
+        let (mut table, depth) = (Table::default(), self.path.len());
         // What came last: nothing, a pair, or a comma.
         let (mut after_pair, mut after_comma) = (false, false);
         loop {
@@ -165,12 +166,18 @@ impl Reader<'_> {
             match self.scanner.peek() {
                 Some('\r' | '\n') => return self.scanner.fail("newlines not allowed within inline tables"),
                 Some('}') if after_comma => return self.scanner.fail("trailing comma not allowed in inline tables"),
-                _ if self.scanner.eat("}") => return Ok(table),
+                _ if self.scanner.eat("}") => {
+                    self.path.truncate(depth);
+                    return Ok(table);
+                }
                 Some(',') if !after_pair => return self.scanner.fail("unexpected comma"),
                 _ if self.scanner.eat(",") => (after_pair, after_comma) = (false, true),
                 _ if after_pair => return self.unterminated("a comma or an inline table terminator '}'", " instead"),
                 _ => {
-                    self.pair(&mut table)?;
+                    self.path.truncate(depth);
+                    // A complaint about what follows still names this key.
+                    let key = self.pair(&mut table)?;
+                    self.path.push(key);
                     (after_pair, after_comma) = (true, false);
                 }
             }

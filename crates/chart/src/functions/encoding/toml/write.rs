@@ -1,6 +1,6 @@
 //! Writing template values as TOML.
 
-use gotemplate::{Error, Result, Str, Value, Walk};
+use gotemplate::{Error, Result, Str, Value, Walk, format};
 
 use super::{LOCAL_ZONES, is_bare};
 use crate::functions::encoding::fields;
@@ -142,8 +142,10 @@ fn spell_scalar(value: &Value) -> Result<Vec<u8>> {
     }
     Ok(match value {
         Value::Str(text) => quoted(text),
-        Value::Float(number) if number.fract() == 0.0 => format!("{number}.0").into(),
-        Value::Float(number) => number.to_string().to_lowercase().into(),
+        Value::Float(number) if !number.is_finite() => number.to_string().to_lowercase().into(),
+        Value::Float(number) => {
+            (format::float(*number, b'f', None) + if number.fract() == 0.0 { ".0" } else { "" }).into()
+        }
         Value::Object(object) => match object.underlying() {
             Some(Value::Int(number)) => number.to_string().into(),
             _ => quoted(&value.to_str()?),

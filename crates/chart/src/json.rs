@@ -59,32 +59,39 @@ pub(crate) enum Html {
 
 /// Writes a quoted string. Each byte that is not UTF-8 becomes an escaped replacement character.
 pub(crate) fn write_string(out: &mut String, text: &[u8], html: Html) {
-    let needs_escape = |c: char| match c {
-        '<' | '>' | '&' => html != Html::Keep,
-        _ => matches!(c, ..' ' | '"' | '\\' | '\u{2028}' | '\u{2029}'),
-    };
+    out.reserve(text.len() + 2);
     out.push('"');
-    for chunk in text.utf8_chunks() {
-        let valid = chunk.valid();
-        let mut written = 0;
-        for (at, c) in valid.char_indices().filter(|(_, c)| needs_escape(*c)) {
-            out.push_str(&valid[written..at]);
-            written = at + c.len_utf8();
-            match c {
-                '"' => out.push_str("\\\""),
-                '\\' => out.push_str("\\\\"),
-                '\n' => out.push_str("\\n"),
-                '\r' => out.push_str("\\r"),
-                '\t' => out.push_str("\\t"),
-                '\u{8}' => out.push_str("\\b"),
-                '\u{c}' => out.push_str("\\f"),
-                _ => _ = write!(out, "\\u{:04x}", u32::from(c)),
-            }
-        }
-        out.push_str(&valid[written..]);
-        chunk.invalid().iter().for_each(|_| out.push_str("\\ufffd"));
+    match str::from_utf8(text) {
+        Ok(text) => write_escaped(out, text, html),
+        Err(_) => text.utf8_chunks().for_each(|chunk| {
+            write_escaped(out, chunk.valid(), html);
+            chunk.invalid().iter().for_each(|_| out.push_str("\\ufffd"));
+        }),
     }
     out.push('"');
+}
+
+fn write_escaped(out: &mut String, mut text: &str, html: Html) {
+    // Scanning bytes is much faster than decoding characters. 0xE2 starts the line and paragraph separators.
+    let may_need_escape = |byte| matches!(byte, ..b' ' | b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2);
+    while let Some(at) = text.bytes().position(may_need_escape) {
+        out.push_str(&text[..at]);
+        let mut rest = text[at..].chars();
+        match rest.next().unwrap_or_default() {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            '\u{8}' => out.push_str("\\b"),
+            '\u{c}' => out.push_str("\\f"),
+            c @ ('<' | '>' | '&') if html == Html::Keep => out.push(c),
+            c @ (..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}') => _ = write!(out, "\\u{:04x}", u32::from(c)),
+            c => out.push(c),
+        }
+        text = rest.as_str();
+    }
+    out.push_str(text);
 }
 
 #[cfg(test)]
@@ -93,10 +100,10 @@ mod tests {
 
     #[test]
     fn numbers_and_strings_are_written_as_go_writes_them() {
-        let value = json!({"b": [1.0, 1e6, 1e21, 1.5e-7, 0.000001, -0.0, i64::MAX, null], "a": "<é&>\n\u{1}\u{2028}"});
+        let value = json!({"b": [1.0, 1e6, 1e21, 1.5e-7, 0.000001, -0.0, i64::MAX, null], "a": "<é&>€\n\u{1}\u{2028}"});
         assert_eq!(
             super::to_string(&value),
-            r#"{"a":"\u003cé\u0026\u003e\n\u0001\u2028","b":[1,1000000,1e+21,1.5e-7,0.000001,-0,9223372036854775807,null]}"#
+            r#"{"a":"\u003cé\u0026\u003e€\n\u0001\u2028","b":[1,1000000,1e+21,1.5e-7,0.000001,-0,9223372036854775807,null]}"#
         );
     }
 }

@@ -1,6 +1,6 @@
 //! Types, kinds, and copying or comparing whole values.
 
-use gotemplate::{Error, Functions, Result, Str, Value};
+use gotemplate::{Error, Functions, List, Result, Str, Type, Value};
 
 use super::{AddAll, versions};
 
@@ -19,8 +19,12 @@ pub(super) fn register(functions: &mut Functions) {
 }
 
 fn deep_copy(value: Value) -> Result<Value> {
-    if value.is_nil() {
-        return Err(Error::new("cannot copy nil; give it a default, as in `default dict`"));
+    match &value {
+        Value::Nil => Err(Error::new("cannot copy nil; give it a default, as in `default dict`")),
+        // Other lists never change, but `sortAlpha` sorts these in place.
+        Value::List(list) if list.go_type().name == Type::STRINGS.name && !list.is_nil() => {
+            Ok(List::typed(Type::STRINGS, list.to_vec()).into())
+        }
+        _ => versions::blank_copy(&value).map_or_else(|| value.deep_copy(), Ok),
     }
-    versions::blank_copy(&value).map_or_else(|| value.deep_copy(), Ok)
 }

@@ -203,7 +203,7 @@ impl PrivateKey {
                 let key = p521::ecdsa::SigningKey::from_bytes(&key.to_bytes()).map_err(Error::new)?;
                 key.sign(message).to_der().as_bytes().to_vec()
             }
-            Self::Ed25519(seed) => ed25519_dalek::SigningKey::from_bytes(seed).sign(message).to_vec(),
+            Self::Ed25519(seed) => ed25519_dalek::SigningKey::from_bytes(seed).sign(message).to_bytes().to_vec(),
         })
     }
 }

@@ -127,4 +127,4 @@ macro_rules! topics {
     )*};
 }
 
-topics!(collections, encodings, language, numbers, regexps, strings, times);
+topics!(collections, encodings, language, numbers, regexps, strings, syntax, times);

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use unsafe_libyaml as sys;
+use unsafe_libyaml as unsafe_yaml;
 
 use crate::yaml::error::Position;
 
@@ -57,31 +57,31 @@ pub(super) enum Stage {
 
 pub(super) struct Events<'text> {
     /// From `Box::into_raw`: the parser points at itself, so it must neither move nor be uniquely borrowed.
-    parser: *mut MaybeUninit<sys::yaml_parser_t>,
+    parser: *mut MaybeUninit<unsafe_yaml::yaml_parser_t>,
     /// The last event, whose strings the caller may still be borrowing.
-    current: MaybeUninit<sys::yaml_event_t>,
+    current: MaybeUninit<unsafe_yaml::yaml_event_t>,
     text: PhantomData<&'text [u8]>,
 }
 
 impl<'text> Events<'text> {
     pub(super) fn new(text: &'text [u8]) -> Self {
-        let parser = Box::into_raw(Box::new(MaybeUninit::<sys::yaml_parser_t>::uninit()));
+        let parser = Box::into_raw(Box::new(MaybeUninit::<unsafe_yaml::yaml_parser_t>::uninit()));
         // SAFETY: `parser` is a live allocation. Initialising cannot fail, since this port of libyaml aborts when
         // memory runs out. The lifetime keeps `text` alive for as long as the parser reads it.
         unsafe {
-            let _ = sys::yaml_parser_initialize(parser.cast());
-            sys::yaml_parser_set_input_string(parser.cast(), text.as_ptr(), text.len() as u64);
+            let _ = unsafe_yaml::yaml_parser_initialize(parser.cast());
+            unsafe_yaml::yaml_parser_set_input_string(parser.cast(), text.as_ptr(), text.len() as u64);
         }
         Self { parser, current: MaybeUninit::zeroed(), text: PhantomData }
     }
 
     pub(super) fn next(&mut self) -> Result<Event<'_>, Fault> {
-        let parser = self.parser.cast::<sys::yaml_parser_t>();
+        let parser = self.parser.cast::<unsafe_yaml::yaml_parser_t>();
         // SAFETY: `current` is always zeroed or an event from this parser, and `&mut self` proves that nothing
         // borrows from it any more.
         unsafe {
-            sys::yaml_event_delete(self.current.as_mut_ptr());
-            if sys::yaml_parser_parse(parser, self.current.as_mut_ptr()).fail {
+            unsafe_yaml::yaml_event_delete(self.current.as_mut_ptr());
+            if unsafe_yaml::yaml_parser_parse(parser, self.current.as_mut_ptr()).fail {
                 return Err(fault(&*parser));
             }
             Ok(event(self.current.assume_init_ref()))
@@ -93,8 +93,8 @@ impl Drop for Events<'_> {
     fn drop(&mut self) {
         // SAFETY: both were initialised in `new`, and neither is used again.
         unsafe {
-            sys::yaml_event_delete(self.current.as_mut_ptr());
-            sys::yaml_parser_delete(self.parser.cast());
+            unsafe_yaml::yaml_event_delete(self.current.as_mut_ptr());
+            unsafe_yaml::yaml_parser_delete(self.parser.cast());
             drop(Box::from_raw(self.parser));
         }
     }
@@ -102,36 +102,36 @@ impl Drop for Events<'_> {
 
 /// # Safety
 /// `raw` was filled by `yaml_parser_parse` and has not been deleted.
-unsafe fn event(raw: &sys::yaml_event_t) -> Event<'_> {
+unsafe fn event(raw: &unsafe_yaml::yaml_event_t) -> Event<'_> {
     // SAFETY: `type_` says which member of the union is set, and the event owns the strings that it points to.
     let (kind, anchor) = unsafe {
         match raw.type_ {
-            sys::YAML_SCALAR_EVENT => {
+            unsafe_yaml::YAML_SCALAR_EVENT => {
                 let scalar = &raw.data.scalar;
                 let text = std::slice::from_raw_parts(scalar.value, scalar.length as usize);
                 let style = match scalar.style {
-                    sys::YAML_PLAIN_SCALAR_STYLE => Style::Plain,
-                    sys::YAML_DOUBLE_QUOTED_SCALAR_STYLE => Style::DoubleQuoted,
+                    unsafe_yaml::YAML_PLAIN_SCALAR_STYLE => Style::Plain,
+                    unsafe_yaml::YAML_DOUBLE_QUOTED_SCALAR_STYLE => Style::DoubleQuoted,
                     _ => Style::Other,
                 };
                 (Kind::Scalar { text, tag: c_string(scalar.tag), style }, c_string(scalar.anchor))
             }
-            sys::YAML_MAPPING_START_EVENT => {
+            unsafe_yaml::YAML_MAPPING_START_EVENT => {
                 let map = &raw.data.mapping_start;
-                (Kind::MapStart { flow: map.style == sys::YAML_FLOW_MAPPING_STYLE }, c_string(map.anchor))
+                (Kind::MapStart { flow: map.style == unsafe_yaml::YAML_FLOW_MAPPING_STYLE }, c_string(map.anchor))
             }
-            sys::YAML_SEQUENCE_START_EVENT => {
+            unsafe_yaml::YAML_SEQUENCE_START_EVENT => {
                 let list = &raw.data.sequence_start;
-                (Kind::ListStart { flow: list.style == sys::YAML_FLOW_SEQUENCE_STYLE }, c_string(list.anchor))
+                (Kind::ListStart { flow: list.style == unsafe_yaml::YAML_FLOW_SEQUENCE_STYLE }, c_string(list.anchor))
             }
-            sys::YAML_MAPPING_END_EVENT | sys::YAML_SEQUENCE_END_EVENT => (Kind::CollectionEnd, None),
-            sys::YAML_ALIAS_EVENT => (Kind::Alias(c_string(raw.data.alias.anchor).unwrap_or_default()), None),
-            sys::YAML_DOCUMENT_START_EVENT => {
+            unsafe_yaml::YAML_MAPPING_END_EVENT | unsafe_yaml::YAML_SEQUENCE_END_EVENT => (Kind::CollectionEnd, None),
+            unsafe_yaml::YAML_ALIAS_EVENT => (Kind::Alias(c_string(raw.data.alias.anchor).unwrap_or_default()), None),
+            unsafe_yaml::YAML_DOCUMENT_START_EVENT => {
                 let version = raw.data.document_start.version_directive.as_ref();
                 (Kind::DocumentStart { minor_version: version.map(|version| version.minor) }, None)
             }
-            sys::YAML_DOCUMENT_END_EVENT => (Kind::DocumentEnd, None),
-            sys::YAML_STREAM_START_EVENT => (Kind::StreamStart, None),
+            unsafe_yaml::YAML_DOCUMENT_END_EVENT => (Kind::DocumentEnd, None),
+            unsafe_yaml::YAML_STREAM_START_EVENT => (Kind::StreamStart, None),
             _ => (Kind::StreamEnd, None),
         }
     };
@@ -139,12 +139,12 @@ unsafe fn event(raw: &sys::yaml_event_t) -> Event<'_> {
     Event { kind, anchor, position: position(raw.start_mark), span }
 }
 
-fn fault(parser: &sys::yaml_parser_t) -> Fault {
+fn fault(parser: &unsafe_yaml::yaml_parser_t) -> Fault {
     // SAFETY: `problem` is null or a static C string.
     let problem = unsafe { c_string(parser.problem.cast()) }.unwrap_or(b"unknown problem parsing YAML content");
     let (stage, offset) = match parser.error {
-        sys::YAML_READER_ERROR => (Stage::Reader, parser.problem_offset),
-        sys::YAML_SCANNER_ERROR => (Stage::Scanner, parser.problem_mark.index),
+        unsafe_yaml::YAML_READER_ERROR => (Stage::Reader, parser.problem_offset),
+        unsafe_yaml::YAML_SCANNER_ERROR => (Stage::Scanner, parser.problem_mark.index),
         _ => (Stage::Parser, parser.problem_mark.index),
     };
     Fault {
@@ -156,7 +156,7 @@ fn fault(parser: &sys::yaml_parser_t) -> Fault {
     }
 }
 
-fn position(mark: sys::yaml_mark_t) -> Position {
+fn position(mark: unsafe_yaml::yaml_mark_t) -> Position {
     Position { line: mark.line as u32 + 1, column: mark.column as u32 + 1 }
 }
 

@@ -15,7 +15,8 @@ pub(super) fn sort<T: Copy>(entries: &mut [(&str, T)], dialect: Dialect) {
         return;
     }
     let (mut target, mut right) = (0, middle);
-    for left in entries[..middle].to_vec() {
+    let first_half = entries[..middle].to_vec();
+    for left in first_half {
         while right < entries.len() && precedes(entries[right].0, left.0, dialect) {
             entries[target] = entries[right];
             (target, right) = (target + 1, right + 1);

@@ -71,7 +71,9 @@ fn hides_a_map(lower: &Value, upper: &Value) -> bool {
 }
 
 /// Defaults and layers with directives, and what a chart should see of them.
-fn directive_case(rng: &mut impl Rng) -> (Value, [Value; 3], Value) {
+type Case = (Value, [Value; 3], Value);
+
+fn directive_case(rng: &mut impl Rng) -> Case {
     loop {
         let defaults = map(rng, 3, false, false);
         let layers = [(); 3].map(|()| map(rng, 3, true, false));
@@ -86,7 +88,7 @@ fn directive_case(rng: &mut impl Rng) -> (Value, [Value; 3], Value) {
 fn helm_arrives_at_the_same_values_from_the_plain_ones() {
     let mut rng = rng();
     let cases: Vec<_> = (0..150).map(|_| directive_case(&mut rng)).collect();
-    let all = |part: &dyn Fn(&(Value, [Value; 3], Value)) -> &Value| -> Value {
+    let all = |part: &dyn Fn(&Case) -> &Value| -> Value {
         cases.iter().enumerate().map(|(index, case)| (format!("case{index}"), part(case).clone())).collect()
     };
     let (defaults, seen) = (all(&|case| &case.0), all(&|case| &case.2));

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::SourceError;
+use crate::cluster::Reason;
 use crate::records::Status;
 use crate::{cluster, objects, records, wait};
 
@@ -124,7 +125,7 @@ impl Error {
     /// Whether it says nothing about the chart, so that trying again may do better.
     pub(super) fn is_passing(&self) -> bool {
         match self.root() {
-            Self::Cluster(error) => error.is_passing(),
+            Self::Cluster(error) => !error.is(Reason::Invalid) && !error.is_absent(),
             other => matches!(other, Self::Cancelled | Self::TimedOut(_)),
         }
     }

@@ -40,8 +40,15 @@ const MOST_RENEWALS: u32 = 2;
 pub(super) struct Transport {
     access: Access,
     address: String,
-    session: Mutex<Option<Arc<Session>>>,
+    current: Mutex<Current>,
     throttle: Throttle,
+}
+
+#[derive(Default)]
+struct Current {
+    session: Option<Arc<Session>>,
+    /// When a session last could not be made, and why.
+    failure: Option<(Instant, Error)>,
 }
 
 /// A successful response.
@@ -61,7 +68,7 @@ impl Transport {
     pub(super) fn new(settings: &Settings) -> Result<Self, Error> {
         let access = Access::resolve(settings)?;
         let throttle = Throttle::new(settings.qps, settings.burst_limit);
-        Ok(Self { address: access.address(), access, session: Mutex::new(None), throttle })
+        Ok(Self { address: access.address(), access, current: Mutex::default(), throttle })
     }
 
     /// The whole answer to a request.
@@ -115,9 +122,18 @@ impl Transport {
     }
 
     async fn session(&self) -> Result<Arc<Session>, Error> {
-        let mut current = self.session.lock().await;
-        let session = Session::renew(current.as_ref(), &self.access).await?;
-        Ok(current.insert(session).clone())
+        let wanted = Instant::now();
+        let mut current = self.current.lock().await;
+        // Requests that queued behind a failing plugin share its failure, and do not each run it again.
+        if let Some((_, error)) = current.failure.as_ref().filter(|(at, _)| *at > wanted) {
+            return Err(error.clone());
+        }
+        let renewed = Session::renew(current.session.as_ref(), &self.access).await;
+        match &renewed {
+            Ok(session) => current.session = Some(session.clone()),
+            Err(error) => current.failure = Some((Instant::now(), error.clone())),
+        }
+        renewed
     }
 
     async fn try_once(&self, session: &Session, request: &Request) -> Result<Reply<Incoming>, Setback> {

@@ -19,6 +19,7 @@ pub(super) struct Service {
 
 type Reply<T> = Result<Response<T>, Status>;
 
+#[allow(clippy::result_large_err, reason = "tonic fixes the error type")]
 fn reply<T>(message: T) -> Reply<T> {
     Ok(Response::new(message))
 }

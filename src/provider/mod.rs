@@ -22,7 +22,7 @@ use crate::values::Values;
 pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
     let provider = Provider { stop, session: Arc::default() };
     Catalog::new(provider.clone())
-        .resource("helm_release", Release(provider.clone()))
+        .resource("helm_release", Release::new(provider.clone()))
         .resource("helm_application", Application(provider.clone()))
         .resource("helm_application_template", ApplicationTemplate)
         .data_source("helm_template", Template(provider.clone()))

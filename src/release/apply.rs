@@ -73,7 +73,7 @@ fn failed_install(error: Error) -> Problem {
     match error {
         Error::Action { action, message, left_a_revision: true } => {
             let advice = "The release is in the cluster but not in the state, so `terraform destroy` cannot see it yet. \
-                The next `terraform apply` resumes it and keeps its objects; `helm uninstall` removes it.";
+                To give up on it instead, run `helm uninstall`.";
             Problem::new(format!("Cannot {action}"), format!("{message}\n\n{advice}"))
         }
         error => error.into(),

@@ -154,6 +154,14 @@ fn a_new_name_replaces_the_release() {
 }
 
 #[test]
+fn a_replacement_that_creates_first_does_not_uninstall_what_it_adopted() {
+    let t = installed("", "lifecycle {\n create_before_destroy = true\n}");
+    t.terraform(&["apply", "-auto-approve", "-replace", WEB]).succeeds().says("The release stays");
+    assert_eq!(t.history("web"), ["deployed"]);
+    t.plan_is_empty();
+}
+
+#[test]
 fn reuse_values_keeps_what_the_configuration_does_not_set() {
     let t = installed("", "values = [\"a: 1\"]\nreuse_values = true");
     t.helm(&["upgrade", "web", "./app", "--reuse-values", "--set", "b=2"]);

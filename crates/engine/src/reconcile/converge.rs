@@ -94,9 +94,12 @@ pub async fn uninstall(
 ) -> Result<Vec<Warning>, Error> {
     let store = session.store()?;
     // A hook's logs may repeat a secret. A record that cannot be read is for the action to judge.
-    let last = session.stop.run_until_cancelled(store.last(namespace, name)).await.and_then(Result::ok).flatten();
-    let secrets = memory.map(|memory| memory.secrets.clone()).unwrap_or_default();
-    let redactor = last.map(|last| Redactor::new(&last.release.config, &secrets, session.cloak)).unwrap_or_default();
+    let secrets = async {
+        let last = store.last(namespace, name).await.ok()??;
+        let memory = recall(session, memory, &last).await.ok()?;
+        Some(Redactor::new(&last.release.config, &memory.secrets, session.cloak))
+    };
+    let redactor = session.stop.run_until_cancelled(secrets).await.flatten().unwrap_or_default();
     let removed = actions::uninstall(Target { store, namespace, name, options, cancel: &session.stop }).await;
     let warnings = removed.map_err(|error| action_error(format!("uninstall {name}"), error, &redactor))?;
     Ok(notices(name, warnings, &redactor))

@@ -38,12 +38,13 @@ impl Certificates {
         let mut roots = RootCertStore::empty();
         roots.add(authority.der().clone())?;
         let clients = if demand_client {
-            WebPkiClientVerifier::builder(Arc::new(roots)).build()?
+            WebPkiClientVerifier::builder_with_provider(Arc::new(roots), crate::crypto().into()).build()?
         } else {
             WebPkiClientVerifier::no_client_auth()
         };
         let key = rustls::pki_types::PrivatePkcs8KeyDer::from(key.serialize_der());
-        let config = ServerConfig::builder()
+        let config = ServerConfig::builder_with_provider(crate::crypto().into())
+            .with_safe_default_protocol_versions()?
             .with_client_cert_verifier(clients)
             .with_single_cert(vec![leaf.der().clone()], key.into())?;
         Ok((files, config))

@@ -54,8 +54,11 @@ impl Location {
         let path = Path::new(text);
         match text.split_once('/') {
             Some((alias, name))
-                if !(alias.is_empty() || alias.starts_with('.') || name.contains('/'))
-                    && !(path.is_absolute() || path.exists()) =>
+                if !(alias.is_empty()
+                    || alias.starts_with('.')
+                    || name.contains('/')
+                    || path.is_absolute()
+                    || path.exists()) =>
             {
                 Self::Alias { alias: alias.to_owned(), name: name.to_owned() }
             }

@@ -18,6 +18,7 @@ mod plans;
 mod plugin;
 mod references;
 mod reliability;
+mod rendering_options;
 mod secrets;
 mod support;
 mod takeover;

@@ -1,6 +1,7 @@
 //! What a revision that fails leaves behind, with and without `atomic` and `cleanup_on_fail`.
 
 use serde_json::json;
+use testbed::{Fault, Proxy};
 
 use crate::verbatim::{config_map, config_maps, deployment, hook, object, refused, release, task, workspace};
 
@@ -70,4 +71,20 @@ fn the_overall_timeout_ends_a_longer_wait() {
     let t = workspace();
     t.configure(&release(&t, "web", &[deployment("web", "broken")], "timeout = 3000\ntimeouts = { create = \"3s\" }"));
     t.apply_fails().says("timed out");
+}
+
+#[test]
+fn timeouts_bound_a_refresh_an_upgrade_and_a_destroy_too() {
+    let t = crate::support::installed(
+        "",
+        "values = [\"a: 1\"]\ntimeouts = { read = \"3s\", update = \"4s\", delete = \"5s\" }",
+    );
+    let proxy = Proxy::start(&t);
+    proxy.fail(Fault::Silence, |_| true);
+    t.plan_fails().says("timeouts.read");
+
+    proxy.fail(Fault::Silence, |call| call.is_write() && call.path.contains("/configmaps/"));
+    t.edit("main.tf", "a: 1", "a: 2");
+    t.terraform(&["apply", "-auto-approve", "-refresh=false"]).fails().says("the 4 seconds that `timeouts` allows");
+    t.terraform(&["destroy", "-auto-approve", "-refresh=false"]).fails().says("the 5 seconds that `timeouts` allows");
 }

@@ -104,6 +104,16 @@ fn a_schema_may_refer_to_one_that_is_fetched() {
 }
 
 #[test]
+fn what_a_schema_does_not_need_is_not_fetched() {
+    let schema = r#"{"$defs": {"unused": {"$ref": "https://schemas.test/unused.json"}},
+        "properties": {"a": {"$schema": "https://json-schema.org/draft-07/schema#"}}}"#;
+    let mut chart = TestChart::new(&[("values.schema.json", schema)]).load();
+    // This fetcher panics at either URL.
+    chart.set_schema_fetcher(Arc::new(Cluster));
+    assert!(render(&chart, &json!({"a": 1}), &offline()).is_ok());
+}
+
+#[test]
 fn errors_quote_values_only_through_the_redactor() {
     let secret = format!("{}{{{{ nosuch }}}}{}", "hunter2".repeat(30), "hunter2".repeat(30));
     for template in ["a: {{ .Values.key }}: x", "{{ fail .Values.key }}", "{{ tpl .Values.key . }}"] {

@@ -66,7 +66,11 @@ impl Schema {
         // A failure is not kept, since a download may succeed the next time.
         let validator = match self.validator.get() {
             Some(validator) => validator,
-            None => compile(&self.source, fetcher).map(|compiled| self.validator.get_or_init(|| compiled))?,
+            None => {
+                // The validator asks for every URL that it sees, Helm only for those that are needed.
+                let compiled = compile(&self.source, None).or_else(|_| compile(&self.source, fetcher))?;
+                self.validator.get_or_init(|| compiled)
+            }
         };
         if validator.is_valid(values) {
             return Ok(Vec::new());
@@ -80,7 +84,7 @@ impl Schema {
 /// reference to the schema, which is checked against its draft here.
 fn compile(source: &[u8], fetcher: Option<&Arc<dyn SchemaFetcher>>) -> Result<Validator, String> {
     let mut schema = references::parse(source).map_err(|cause| format!("it is not JSON: {cause}"))?;
-    let known = draft_of(&schema);
+    let known = schema["$schema"].as_str().map_or(Some(LATEST), draft_at);
     if let Some(index) = known {
         schema.as_object_mut().map(|schema| schema.remove("$schema"));
         meta_validator(index).validate(&schema).map_err(explain)?;
@@ -120,13 +124,13 @@ fn explain(error: ValidationError) -> String {
     }
 }
 
-/// The index in [`DRAFTS`] of the draft that Helm takes the schema for; `None` for another meta-schema.
-fn draft_of(schema: &Value) -> Option<usize> {
+/// The index in [`DRAFTS`] of the draft that Helm takes this meta-schema for; `None` for any other.
+fn draft_at(url: &str) -> Option<usize> {
     fn bare(url: &str) -> &str {
         url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('#')
     }
-    match schema["$schema"].as_str().map(bare) {
-        None | Some("json-schema.org/schema") => Some(LATEST),
-        Some(url) => DRAFTS.iter().position(|(_, known)| bare(known) == url),
+    match bare(url) {
+        "json-schema.org/schema" => Some(LATEST),
+        url => DRAFTS.iter().position(|(_, known)| bare(known) == url),
     }
 }

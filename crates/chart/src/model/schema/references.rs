@@ -4,9 +4,10 @@ use std::error::Error;
 use std::sync::{Arc, OnceLock};
 
 use jsonschema::{Retrieve, Uri};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::patterns::translate_keys;
+use super::{DRAFTS, draft_at};
 
 type Failure = Box<dyn Error + Send + Sync>;
 
@@ -47,24 +48,36 @@ impl Retrieve for Retriever {
 /// A schema with what only Helm would accept rewritten as the validator wants it.
 pub(super) fn parse(source: &[u8]) -> serde_json::Result<Value> {
     let mut schema = serde_json::from_slice(source)?;
-    normalise(&mut schema);
+    normalise(&mut schema, true);
     Ok(schema)
 }
 
-fn normalise(schema: &mut Value) {
+fn normalise(schema: &mut Value, is_root: bool) {
     match schema {
-        Value::Array(items) => items.iter_mut().for_each(normalise),
+        Value::Array(items) => items.iter_mut().for_each(|item| normalise(item, false)),
         Value::Object(keywords) => {
+            settle_draft(keywords, is_root);
             for (keyword, value) in keywords {
                 match (keyword.as_str(), &mut *value) {
                     ("patternProperties", Value::Object(properties)) => translate_keys(properties),
                     ("$ref", Value::String(reference)) => escape_fragment(reference),
                     _ => {}
                 }
-                normalise(value);
+                normalise(value, false);
             }
         }
         _ => {}
+    }
+}
+
+/// Helm heeds `$schema` only at the root or beside an id, and knows each draft under both `http` and `https`.
+fn settle_draft(keywords: &mut Map<String, Value>, is_root: bool) {
+    let Some(url) = keywords.get("$schema").and_then(Value::as_str) else { return };
+    let has_id = ["$id", "id"].iter().filter_map(|id| keywords.get(*id)?.as_str()).any(|id| !id.starts_with('#'));
+    if !is_root && !has_id {
+        keywords.remove("$schema");
+    } else if let Some(index) = draft_at(url) {
+        keywords.insert("$schema".into(), DRAFTS[index].1.into());
     }
 }
 

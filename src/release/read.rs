@@ -109,19 +109,12 @@ pub(super) async fn add_manifests(session: &Session, diags: &mut Diagnostics, li
 
 fn warn_of_drift(diags: &mut Diagnostics, name: &str, mode: ObjectDrift, drift: &engine::diff::Drift) {
     if !drift.unreadable.is_empty() {
-        Problem::new(format!("Cannot check all objects of {name} for drift"), excerpt(&drift.unreadable)).warn(diags);
+        Problem::new(format!("Cannot check all objects of {name} for drift"), drift.unreadable.join("\n")).warn(diags);
     }
     if !drift.lines.is_empty() && mode == ObjectDrift::Warn {
         let advice =
             "Set object_drift = \"correct\" to restore them, or list in ignore_fields what something else owns.";
-        let detail = format!("{}\n\n{advice}", excerpt(&drift.lines));
+        let detail = format!("{}\n\n{advice}", engine::abridged(&drift.lines, DRIFT_LINES_SHOWN).join("\n"));
         Problem::new(format!("Objects of {name} were changed outside Terraform"), detail).warn(diags);
-    }
-}
-
-fn excerpt(lines: &[String]) -> String {
-    match lines.split_at_checked(DRIFT_LINES_SHOWN) {
-        Some((shown, rest)) if !rest.is_empty() => format!("{}\n… and {} more", shown.join("\n"), rest.len()),
-        _ => lines.join("\n"),
     }
 }

@@ -1,6 +1,7 @@
 //! Helm releases on a Kubernetes cluster: records, actions and drift.
 
 pub mod actions;
+mod brevity;
 pub mod cluster;
 pub mod diff;
 mod json;
@@ -9,6 +10,8 @@ pub mod prepare;
 pub mod reconcile;
 pub mod records;
 pub mod wait;
+
+pub use brevity::abridged;
 
 /// Locks data that no panic can leave half changed.
 fn unpoisoned<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::{Error, Options, Target};
 use crate::cluster::{self, Cluster, Manner, Verb, Written};
 use crate::objects::{ObjectId, Owner};
-use crate::unpoisoned;
+use crate::{abridged, unpoisoned};
 
 /// How long an interrupted action may take to record that it stopped.
 const GRACE: Duration = Duration::from_millis(1700);
@@ -93,11 +93,7 @@ impl<'a> Run<'a> {
         let mut warnings = unpoisoned(&self.warnings).clone();
         warnings.sort();
         warnings.dedup();
-        if warnings.len() > MOST_WARNINGS {
-            let hidden = warnings.split_off(MOST_WARNINGS).len();
-            warnings.push(format!("and {hidden} more warnings"));
-        }
-        warnings
+        abridged(warnings, MOST_WARNINGS)
     }
 }
 

@@ -59,11 +59,7 @@ impl Observer {
                 Err(error) => drift.unreadable.push(error.to_string()),
             }
         }
-        if drift.unreadable.len() > UNREADABLE_SHOWN {
-            let hidden = drift.unreadable.split_off(UNREADABLE_SHOWN).len();
-            drift.unreadable.push(format!("and {hidden} more objects"));
-        }
-        drift
+        Drift { unreadable: crate::abridged(drift.unreadable, UNREADABLE_SHOWN), ..drift }
     }
 
     /// What drifted, if anything, and the body that restores it.

@@ -53,17 +53,16 @@ impl Live {
     pub(super) fn new(record: Record, memory: Memory, cloak: Cloak) -> Self {
         let release = &record.release;
         let redactor = Redactor::new(&release.config, &memory.secrets, cloak);
-        let metadata = release.chart.metadata();
-        let about = |field: &str| metadata[field].as_str().unwrap_or_default().to_owned();
+        let chart = release.chart.label();
         let seconds = |time: Option<jiff::Timestamp>| time.unwrap_or_default().as_second();
         let summary = Summary {
             name: release.name.clone(),
             namespace: release.namespace.clone(),
             revision: release.revision,
             status: release.info.status,
-            chart: about("name"),
-            version: about("version"),
-            app_version: about("appVersion"),
+            chart: chart.name,
+            version: chart.version,
+            app_version: chart.app_version,
             first_deployed: seconds(release.info.first_deployed),
             last_deployed: seconds(release.info.last_deployed),
             notes: redactor.redact(&release.info.notes),

@@ -225,9 +225,7 @@ pub(super) fn change_lines(changes: &[Change], redactor: &chart::values::Redacto
 }
 
 fn likely_changes(name: &str, lines: &[String]) -> Warning {
-    let shown = lines[..lines.len().min(CHANGES_SHOWN)].join("\n");
-    let more = lines.len().checked_sub(CHANGES_SHOWN).filter(|more| *more > 0);
-    let more = more.map(|more| format!("\n… and {more} more")).unwrap_or_default();
+    let shown = crate::abridged(lines, CHANGES_SHOWN).join("\n");
     let why = "The manifest depends on more than the configuration, so `changes` is known only after the apply.";
-    Warning::new(format!("Expected changes to {name}"), format!("{shown}{more}\n\n{why}"))
+    Warning::new(format!("Expected changes to {name}"), format!("{shown}\n\n{why}"))
 }

@@ -22,9 +22,8 @@ pub struct Installed {
 pub async fn installed(session: &Session, namespace: &str, name: &str) -> Result<Option<Installed>, Error> {
     let last = session.store()?.last(namespace, name).await?;
     Ok(last.filter(|last| Health::of(Some(last)) != Health::Absent).map(|last| {
-        let metadata = last.release.chart.metadata();
-        let text = |field: &str| metadata[field].as_str().unwrap_or_default().to_owned();
-        Installed { name: text("name"), version: text("version"), from_same_source: false }
+        let chart = last.release.chart.label();
+        Installed { name: chart.name, version: chart.version, from_same_source: false }
     }))
 }
 

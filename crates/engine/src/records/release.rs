@@ -236,14 +236,22 @@ impl StoredChart {
         self.0.get()
     }
 
-    /// What its `Chart.yaml` held (`name`, `version`, `appVersion`, …); null if the record has none.
-    pub fn metadata(&self) -> Value {
+    pub(crate) fn label(&self) -> ChartLabel {
         #[derive(Deserialize)]
         struct Head {
-            metadata: Value,
+            metadata: ChartLabel,
         }
         serde_json::from_str::<Head>(self.json()).map(|head| head.metadata).unwrap_or_default()
     }
+}
+
+/// Which chart a record holds. What the record lacks is empty.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ChartLabel {
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) app_version: String,
 }
 
 fn is_empty_map(value: &Value) -> bool {

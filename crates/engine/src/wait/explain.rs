@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::follow::{Report, name};
 use super::readiness::condition;
 use super::verdict::Goal;
+use crate::abridged;
 use crate::cluster::{Cluster, Query};
 use crate::json::{items, text};
 use crate::objects::pod_selector;
@@ -23,9 +24,8 @@ const LINE_WIDTH: usize = 400;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// One line for the log.
-pub(super) fn summary<'a>(pending: impl ExactSizeIterator<Item = &'a Report<'a>>) -> String {
-    let rest = more(pending.len());
-    pending.take(OBJECTS_SHOWN).map(headline).chain(rest).collect::<Vec<_>>().join("; ")
+pub(super) fn summary<'a>(pending: impl Iterator<Item = &'a Report<'a>>) -> String {
+    abridged(pending.map(headline), OBJECTS_SHOWN).join("; ")
 }
 
 /// Completes "timed out waiting for …".
@@ -34,8 +34,8 @@ pub(super) async fn delay(cluster: &Cluster, pending: &[Report<'_>], goal: Goal)
         [only] => only.id.to_string(),
         many => format!("{} objects", many.len()),
     };
-    let mut parts = join_all(pending.iter().take(OBJECTS_SHOWN).map(|report| failure(cluster, report, goal))).await;
-    parts.extend(more(pending.len()));
+    let detailed = join_all(pending.iter().take(OBJECTS_SHOWN).map(|report| failure(cluster, report, goal))).await;
+    let parts = abridged(detailed.into_iter().chain(pending.iter().skip(OBJECTS_SHOWN).map(headline)), OBJECTS_SHOWN);
     format!("{subject} {}:\n\n{}", goal.infinitive(), parts.join("\n"))
 }
 
@@ -49,10 +49,6 @@ pub(super) async fn failure(cluster: &Cluster, report: &Report<'_>, goal: Goal) 
 
 fn headline(report: &Report<'_>) -> String {
     format!("{}: {}", report.id, report.verdict.reason())
-}
-
-fn more(total: usize) -> Option<String> {
-    (total > OBJECTS_SHOWN).then(|| format!("and {} more", total - OBJECTS_SHOWN))
 }
 
 async fn gather(cluster: &Cluster, report: &Report<'_>, goal: Goal, lines: &mut Vec<String>) {

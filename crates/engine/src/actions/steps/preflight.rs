@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use crate::actions::Error;
 use crate::actions::footprint::{Footprint, Origin, key, kind_of};
 use crate::actions::run::{Run, together};
-use crate::cluster;
 use crate::objects::{Definition, Holder, Object, ObjectId};
+use crate::{abridged, cluster};
 
 const CONFLICTS_NAMED: usize = 5;
 
@@ -88,11 +88,7 @@ async fn claim(run: &Run<'_>, objects: &[Object], footprint: &Footprint) -> Resu
             Some(live) => conflicts.extend(conflict(run, id, &live)),
         }
     }
-    if conflicts.len() > CONFLICTS_NAMED {
-        let hidden = conflicts.split_off(CONFLICTS_NAMED).len();
-        conflicts.push(format!("and {hidden} more"));
-    }
-    if conflicts.is_empty() { Ok(absent) } else { Err(Error::NotOurs(conflicts.join("; "))) }
+    if conflicts.is_empty() { Ok(absent) } else { Err(Error::NotOurs(abridged(conflicts, CONFLICTS_NAMED).join("; "))) }
 }
 
 /// Why the release may not take this live object, if it may not.

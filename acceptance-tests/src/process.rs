@@ -32,6 +32,10 @@ impl Tethered {
         Self { child, _tether: tether }
     }
 
+    pub(crate) fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// How the process ended, if it has.
     pub fn status(&mut self) -> Option<ExitStatus> {
         self.child.try_wait().expect("the child can be waited for")

@@ -29,6 +29,11 @@ impl Running {
         Self { process, command: format!("{name} {}", args.join(" ")), stdout, stderr }
     }
 
+    /// The command's process id.
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
     /// Ctrl-C, as a terminal sends it: to the command and to its providers.
     pub fn interrupt(&self) {
         self.process.signal("INT");

@@ -38,6 +38,8 @@ pub enum Mishap {
     Status(u16),
     /// A redirect to this URL.
     Redirect(String),
+    /// A page of no tags, which names itself as the next one.
+    EndlessPage,
     /// The connection ends in the middle of the body.
     Cut,
     /// A body that announces this many bytes, and then ends.
@@ -162,6 +164,7 @@ async fn answer(
     let response = match &mishap {
         Some(Mishap::Status(status)) => reply(*status, &[], ""),
         Some(Mishap::Redirect(url)) => reply(302, &[("location", url)], ""),
+        Some(Mishap::EndlessPage) => reply(200, &[("link", &format!("<{path}>; rel=next"))], "{}"),
         _ => tokio::task::spawn_blocking(move || (server.handler)(&request)).await?,
     };
     lock(&shared.served).push(Served { path, status: response.status().as_u16(), authorization });

@@ -74,6 +74,17 @@ impl Workspace {
         self.api().create(&self.api().collection("Secret", &self.namespace), &secret);
     }
 
+    /// Gives a release that has one revision this many, all copies of the first.
+    pub fn lengthen_history(&self, release: &str, revisions: u64) {
+        let mut record = self.records(release).remove(0);
+        self.delete("Secret", &format!("sh.helm.release.v1.{release}.v1"));
+        for revision in 1..=revisions {
+            record["version"] = revision.into();
+            record["info"]["status"] = json!(if revision == revisions { "deployed" } else { "superseded" });
+            self.store_record(&record);
+        }
+    }
+
     /// The status of each of a release's revisions, oldest first: `["superseded", "deployed"]`.
     pub fn history(&self, release: &str) -> Vec<String> {
         self.records(release).iter().map(|record| record["info"]["status"].as_str().unwrap_or("").to_owned()).collect()

@@ -41,3 +41,13 @@ fn only_the_same_application_takes_its_releases_back() {
     t.destroy();
     assert_eq!(t.revisions(), [0; 3]);
 }
+
+#[test]
+fn a_replacement_that_is_created_first_keeps_the_releases() {
+    let t = Shop::new();
+    t.set("lifecycle { create_before_destroy = true }");
+    t.apply();
+    t.terraform(&["apply", "-auto-approve", "-replace=helm_application.shop"]).succeeds();
+    assert_eq!(t.revisions(), [1; 3]);
+    t.plan_is_empty();
+}

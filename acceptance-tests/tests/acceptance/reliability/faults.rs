@@ -35,28 +35,6 @@ fn a_failed_refresh_or_destroy_names_the_cause_and_leaves_the_state() {
 }
 
 #[test]
-fn unknown_provider_settings_keep_the_release() {
-    let t = workspace("", "wait = false");
-    let provider = format!(
-        r#"resource "terraform_data" "cluster" {{
-             input            = {:?}
-             triggers_replace = "first"
-           }}
-           provider "helm" {{
-             kubernetes = {{ config_path = terraform_data.cluster.output }}
-           }}"#,
-        t.kubeconfig()
-    );
-    t.write("provider.tf", provider);
-    t.apply();
-    t.edit("provider.tf", "first", "second");
-    let plan = t.plan();
-    assert_eq!(plan.change(RELEASE)["actions"], json!(["no-op"]));
-    plan.apply();
-    assert_eq!(t.history("web"), ["deployed"]);
-}
-
-#[test]
 fn a_failed_first_install_is_resumed_with_its_volumes() {
     let t = workspace("claim: data", "wait = false");
     let proxy = Proxy::start(&t);

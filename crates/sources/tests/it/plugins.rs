@@ -31,3 +31,13 @@ fn a_downloader_plugin_serves_its_scheme() {
 
     home.refuses(&with("wrong"), "repository", "exit status: 3: denied: (sensitive value)");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_plugin_that_never_ends_is_given_up() {
+    let home = Home::new();
+    home.write("plugins/s3/plugin.yaml", "name: s3\ndownloaders:\n- command: fetch\n  protocols: [s3]\n");
+    let program = home.write("plugins/s3/fetch", "#!/bin/sh\nexec sleep 3600\n");
+    std::fs::set_permissions(program, PermissionsExt::from_mode(0o755)).unwrap();
+    let outcome = home.sources().load(&request("s3://bucket/charts", "app", "")).await;
+    assert!(outcome.is_err_and(|error| error.to_string().contains("did not finish in 10 minutes")));
+}

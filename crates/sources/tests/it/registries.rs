@@ -59,6 +59,21 @@ fn logins_pages_and_faults() {
 }
 
 #[test]
+fn endless_tags_and_oversized_manifests_are_refused() {
+    let (home, registry) = (Home::new(), Registry::start());
+    let gate = registry.publish("app", &["1.0.0"]).gate(Transport::Plain, Login::Basic);
+    let of = |version| Request {
+        access: login(Registry::USERNAME, Registry::PASSWORD),
+        ..request(&gate.url(), "app", version)
+    };
+    gate.spoil("/tags/list", &vec![Mishap::EndlessPage; 1000]);
+    home.refuses(&of(""), "repository", "more than 1000 pages of tags");
+    // The first is spent on the challenge.
+    gate.spoil("/manifests/", &vec![Mishap::Announce((4 << 20) + 1); 2]);
+    home.refuses(&of("1.0.0"), "repository", "limit of 4 MiB");
+}
+
+#[test]
 fn a_login_comes_from_the_settings_or_from_helms_file() {
     let (mut home, registry) = (Home::new(), Registry::start());
     let gate = registry.publish("app", &["1.0.0"]).gate(Transport::Plain, Login::Token);

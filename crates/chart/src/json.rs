@@ -1,18 +1,19 @@
 //! JSON text exactly as Go's `json.Marshal` writes it, which is what Helm stores and Terraform's `jsonencode` gives.
 
-use std::fmt::Write;
+use std::io::Write;
 
+use bstr::{ByteVec, decode_utf8};
 use gotemplate::format;
 use serde_json::Value;
 
 /// Compact JSON with sorted keys, whole floats without a fraction, and `<`, `>` and `&` escaped.
 pub fn to_string(value: &Value) -> String {
-    let mut out = String::new();
+    let mut out = Vec::new();
     write_value(&mut out, value);
-    out
+    out.into_string_lossy()
 }
 
-fn write_value(out: &mut String, value: &Value) {
+fn write_value(out: &mut Vec<u8>, value: &Value) {
     match value {
         Value::Null => out.push_str("null"),
         Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
@@ -22,31 +23,31 @@ fn write_value(out: &mut String, value: &Value) {
         },
         Value::String(text) => write_string(out, text.as_bytes(), Html::Escape),
         Value::Array(items) => {
-            out.push('[');
+            out.push(b'[');
             for (index, item) in items.iter().enumerate() {
                 out.push_str(if index > 0 { "," } else { "" });
                 write_value(out, item);
             }
-            out.push(']');
+            out.push(b']');
         }
         Value::Object(entries) => {
-            out.push('{');
+            out.push(b'{');
             for (index, (key, item)) in entries.iter().enumerate() {
                 out.push_str(if index > 0 { "," } else { "" });
                 write_string(out, key.as_bytes(), Html::Escape);
-                out.push(':');
+                out.push(b':');
                 write_value(out, item);
             }
-            out.push('}');
+            out.push(b'}');
         }
     }
 }
 
 /// Writes a finite number with the fewest digits that identify it, and an exponent only when it is tiny or huge.
-pub(crate) fn write_float(out: &mut String, number: f64) {
+pub(crate) fn write_float(out: &mut Vec<u8>, number: f64) {
     match number.abs() {
-        0.0 | 1e-6..1e21 => out.push_str(&format::float(number, b'f', None)),
-        _ => out.push_str(&format::float(number, b'e', None).replace("e-0", "e-")),
+        0.0 | 1e-6..1e21 => out.push_str(format::float(number, b'f', None)),
+        _ => out.push_str(format::float(number, b'e', None).replace("e-0", "e-")),
     }
 }
 
@@ -58,40 +59,64 @@ pub(crate) enum Html {
 }
 
 /// Writes a quoted string. Each byte that is not UTF-8 becomes an escaped replacement character.
-pub(crate) fn write_string(out: &mut String, text: &[u8], html: Html) {
-    out.reserve(text.len() + 2);
-    out.push('"');
-    match str::from_utf8(text) {
-        Ok(text) => write_escaped(out, text, html),
-        Err(_) => text.utf8_chunks().for_each(|chunk| {
-            write_escaped(out, chunk.valid(), html);
-            chunk.invalid().iter().for_each(|_| out.push_str("\\ufffd"));
-        }),
+#[inline]
+pub(crate) fn write_string(out: &mut Vec<u8>, mut text: &[u8], html: Html) {
+    out.push(b'"');
+    loop {
+        let (plain, rest) = text.split_at(plain_length(text));
+        out.extend_from_slice(plain);
+        if rest.is_empty() {
+            return out.push(b'"');
+        }
+        text = &rest[write_special(out, rest, html)..];
     }
-    out.push('"');
 }
 
-fn write_escaped(out: &mut String, mut text: &str, html: Html) {
-    // Scanning bytes is much faster than decoding characters. 0xE2 starts the line and paragraph separators.
-    let may_need_escape = |byte| matches!(byte, ..b' ' | b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2);
-    while let Some(at) = text.bytes().position(may_need_escape) {
-        out.push_str(&text[..at]);
-        let mut rest = text[at..].chars();
-        match rest.next().unwrap_or_default() {
-            '"' => out.push_str("\\\""),
-            '\\' => out.push_str("\\\\"),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            '\t' => out.push_str("\\t"),
-            '\u{8}' => out.push_str("\\b"),
-            '\u{c}' => out.push_str("\\f"),
-            c @ ('<' | '>' | '&') if html == Html::Keep => out.push(c),
-            c @ (..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}') => _ = write!(out, "\\u{:04x}", u32::from(c)),
-            c => out.push(c),
-        }
-        text = rest.as_str();
+/// Writes the first character of `text`, and gives its length.
+fn write_special(out: &mut Vec<u8>, text: &[u8], html: Html) -> usize {
+    let (Some(c), length) = decode_utf8(text) else {
+        out.push_str(r"\ufffd");
+        return 1;
+    };
+    match c {
+        '"' => out.push_str(r#"\""#),
+        '\\' => out.push_str(r"\\"),
+        '\n' => out.push_str(r"\n"),
+        '\r' => out.push_str(r"\r"),
+        '\t' => out.push_str(r"\t"),
+        '\u{8}' => out.push_str(r"\b"),
+        '\u{c}' => out.push_str(r"\f"),
+        '<' | '>' | '&' if html == Html::Keep => out.push_char(c),
+        ..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => _ = write!(out, r"\u{:04x}", u32::from(c)),
+        _ => out.push_char(c),
     }
-    out.push_str(text);
+    length
+}
+
+/// How many of the first bytes are ASCII that no JSON string escapes. Some charts pass all their values through JSON
+/// thousands of times, so whole blocks are tested without a branch, which compiles to vector instructions.
+#[inline]
+pub(crate) fn plain_length(text: &[u8]) -> usize {
+    const BLOCK: usize = 16;
+    const fn is_special(byte: u8) -> bool {
+        (byte.cast_signed() < 0x20)
+            | (byte == b'"')
+            | (byte == b'\\')
+            | (byte == b'<')
+            | (byte == b'>')
+            | (byte == b'&')
+    }
+    static SPECIAL: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < table.len() {
+            table[byte] = is_special(byte as u8);
+            byte += 1;
+        }
+        table
+    };
+    let is_plain = |block: &&[u8; BLOCK]| block.iter().fold(0, |found, byte| found | u8::from(is_special(*byte))) == 0;
+    let whole = BLOCK * text.as_chunks().0.iter().take_while(is_plain).count();
+    text[whole..].iter().position(|byte| SPECIAL[usize::from(*byte)]).map_or(text.len(), |at| whole + at)
 }
 
 #[cfg(test)]

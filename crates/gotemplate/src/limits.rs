@@ -38,6 +38,7 @@ pub fn check_text(bytes: usize) -> Result<()> {
 }
 
 /// Refuses a list of this length. Call it before building one whose size comes from an argument.
+#[inline]
 pub fn check_items(count: usize) -> Result<()> {
     if count > MAX_ITEMS {
         return Err(exceeded(format!("a list is longer than the limit of {MAX_ITEMS} items")));
@@ -56,7 +57,8 @@ thread_local! {
 }
 
 /// Notes work that a function did on values, for the executor to charge when the function returns.
-pub(crate) fn add_work(steps: usize) {
+#[inline]
+pub fn add_work(steps: usize) {
     UNPAID_STEPS.set(UNPAID_STEPS.get().saturating_add(steps));
 }
 
@@ -66,10 +68,12 @@ pub(crate) fn take_work() -> usize {
 }
 
 /// Counts memory that a value has taken. Values never leave their thread, so the count is per thread.
+#[inline]
 pub(crate) fn hold(bytes: usize) {
     LIVE_BYTES.set(LIVE_BYTES.get() + bytes);
 }
 
+#[inline]
 pub(crate) fn release(bytes: usize) {
     LIVE_BYTES.set(LIVE_BYTES.get().saturating_sub(bytes));
 }

@@ -1,19 +1,21 @@
 //! Lists. They take a slice of any type and, but for `slice`, give a new `[]interface {}`.
 
 use foldhash::HashSet;
-use gotemplate::{Element, Error, Functions, Int, Kind, List, Result, Str, Type, Value, limits};
+use gotemplate::{Element, Error, Functions, Int, Kind, List, Rest, Result, Str, Type, Value, limits};
 
 use super::{AddAll, cast};
 
+/// How many items are looked at in the time of one step of a render.
+const ITEMS_PER_STEP: usize = 16;
 const CHUNKS: &Type = &Type::plain("[][]interface {}", Element::Other);
 
 pub(super) fn register(functions: &mut Functions) {
     functions
         .add_all(&["list", "tuple"], |values: &[Value]| values.to_vec())
         .add_all(&["append", "push", "mustAppend", "mustPush"], |list: Value, item: Value| {
-            joined(&items(&list)?, &[item])
+            joined(into_items(list)?, &[item])
         })
-        .add_all(&["prepend", "mustPrepend"], |list: Value, item: Value| joined(&[item], &items(&list)?))
+        .add_all(&["prepend", "mustPrepend"], |list: Value, item: Value| joined(vec![item].into(), &items(&list)?))
         .add("concat", concat)
         .add_all(&["first", "mustFirst"], |list: Value| items(&list).map(|list| list.item(0).unwrap_or_default()))
         .add_all(&["last", "mustLast"], |list: Value| items(&list).map(|list| list.last().cloned().unwrap_or_default()))
@@ -47,19 +49,20 @@ pub(super) fn items(value: &Value) -> Result<List> {
     }
 }
 
-fn joined(front: &[Value], back: &[Value]) -> Result<Vec<Value>> {
-    limits::check_items(front.len() + back.len())?;
-    Ok([front, back].concat())
+fn into_items(value: Value) -> Result<List> {
+    if let Value::List(list) = value { Ok(list) } else { items(&value) }
 }
 
-fn concat(lists: &[Value]) -> Result<List> {
-    let mut all = Vec::new();
-    for list in lists {
-        let list = items(list)?;
-        limits::check_items(all.len() + list.len())?;
-        all.extend_from_slice(&list);
-    }
-    Ok(if all.is_empty() { List::nil(Type::LIST) } else { all.into() })
+fn joined(front: List, back: &[Value]) -> Result<List> {
+    limits::check_items(front.count() + back.len())?;
+    Ok(front.extended(back))
+}
+
+fn concat(Rest(lists): Rest<Value>) -> Result<List> {
+    let mut lists = lists.into_iter().map(into_items);
+    let first = lists.next().transpose()?.unwrap_or_default().extended(&[]);
+    let all = lists.try_fold(first, |all, list| joined(all, &list?))?;
+    Ok(if all.is_empty() { List::nil(Type::LIST) } else { all })
 }
 
 fn remainder(split: Option<(&Value, &[Value])>) -> List {
@@ -67,10 +70,18 @@ fn remainder(split: Option<(&Value, &[Value])>) -> List {
 }
 
 fn filter(list: &Value, mut keep: impl FnMut(&Value) -> Result<bool>) -> Result<List> {
-    items(list)?.iter().filter_map(|item| keep(item).map(|keep| keep.then(|| item.clone())).transpose()).collect()
+    let list = items(list)?;
+    limits::add_work(list.count() / ITEMS_PER_STEP);
+    let verdicts = list.iter().map(&mut keep).collect::<Result<Vec<_>>>()?;
+    // Nothing changes a shared `[]interface {}`, so it is as good as its copy.
+    if !verdicts.contains(&false) && list.go_type().name == Type::LIST.name && !list.is_nil() {
+        return Ok(list);
+    }
+    Ok(list.iter().zip(verdicts).filter(|(_, kept)| *kept).map(|(item, _)| item.clone()).collect())
 }
 
 fn contains(list: &[Value], wanted: &Value) -> Result<bool> {
+    limits::add_work(list.len() / ITEMS_PER_STEP);
     for item in list {
         if item.deep_equal(wanted)? {
             return Ok(true);

@@ -1,8 +1,8 @@
 //! Calls functions and methods, checking their arguments as Go does.
 
-use super::frame::{Binding, Evaluated, Frame};
+use super::frame::{Binding, Evaluated, Frame, Scratch};
 use crate::function::wrong_type;
-use crate::syntax::tree::{Command, Literal, Operand, Span, Term};
+use crate::syntax::tree::{Command, Literal, Operand, Span, Term, Variable};
 use crate::{Error, ErrorKind, Function, Parameter, Result, Value};
 
 /// The value that a pipeline hands to its next command, and the command that gave it.
@@ -14,10 +14,12 @@ pub(super) struct Piped<'t> {
 pub(super) struct Arguments<'t> {
     pub(super) written: &'t [Operand],
     pub(super) piped: Option<Piped<'t>>,
+    /// The variables that the result goes to.
+    pub(super) targets: &'t [Variable],
 }
 
 impl Arguments<'_> {
-    pub(super) const NONE: Self = Self { written: &[], piped: None };
+    pub(super) const NONE: Self = Self { written: &[], piped: None, targets: &[] };
 }
 
 impl Frame<'_> {
@@ -45,7 +47,11 @@ impl Frame<'_> {
         let parameter = |index: usize| parameters[index.min(parameters.len() - 1)];
         let mut nil_operand = None;
         for (index, operand) in arguments.written.iter().enumerate() {
-            let value = self.argument(operand, parameter(index), dot)?;
+            let parameter = parameter(index);
+            if self.push_plain(operand, parameter, dot) {
+                continue;
+            }
+            let value = self.argument(operand, parameter, dot)?;
             if value.is_nil() {
                 nil_operand = nil_operand.or(Some(operand));
             }
@@ -58,6 +64,7 @@ impl Frame<'_> {
             let value = self.assign(value, parameter(count - 1), &source.head, dot)?;
             self.scratch.arguments.push(value);
         }
+        arguments.targets.iter().for_each(|target| self.release_list(*target));
 
         let result = function.call(self.executor, &mut self.scratch.arguments[base..]);
         self.scratch.arguments.truncate(base);
@@ -68,6 +75,31 @@ impl Frame<'_> {
             },
             Err(error) => Err(self.failed_call(error, name, nil_operand, dot)),
         }
+    }
+
+    /// Most arguments are a string literal, a variable or dot, and fit as they are. Says whether this one did.
+    #[inline(always)]
+    fn push_plain(&mut self, operand: &Operand, parameter: Parameter, dot: &Binding) -> bool {
+        let Scratch { variables, arguments } = &mut self.scratch;
+        let held = match &operand.term {
+            _ if !operand.fields.is_empty() => return false,
+            Term::Literal(Literal::Text(text)) if matches!(parameter, Parameter::Any | Parameter::Str) => {
+                arguments.push(Value::Str(text.to_str()));
+                return true;
+            }
+            Term::Variable(Variable { slot: Some(slot), .. }) => &variables[*slot as usize],
+            Term::Dot => dot,
+            _ => return false,
+        };
+        match (held, parameter) {
+            (Binding::Ready(Some(Value::Nil)), _) => return false,
+            (Binding::Ready(Some(value)), Parameter::Any)
+            | (Binding::Ready(Some(value @ Value::Str(_))), Parameter::Str) => {
+                arguments.push(value.clone());
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// `and` and `or`: the first argument whose truth is `stop`, or else the last.
@@ -92,7 +124,7 @@ impl Frame<'_> {
     }
 
     /// A literal has no type of its own, and takes the parameter's if it can.
-    #[inline]
+    #[inline(always)]
     fn literal(&self, literal: &Literal, parameter: Parameter, span: Span) -> Result<Value> {
         let value = match (literal, parameter) {
             (Literal::Text(text), Parameter::Any | Parameter::Str) => Some(Value::Str(text.to_str())),
@@ -105,12 +137,15 @@ impl Frame<'_> {
             (Literal::Nil, _) => parameter.nil(),
             _ => None,
         };
-        value.ok_or_else(|| {
-            self.error(span, format!("expected {}; found {}", parameter.type_name(), self.excerpt(span)))
-        })
+        value.ok_or_else(|| self.wrong_literal(parameter, span))
     }
 
-    #[inline]
+    #[cold]
+    fn wrong_literal(&self, parameter: Parameter, span: Span) -> Error {
+        self.error(span, format!("expected {}; found {}", parameter.type_name(), self.excerpt(span)))
+    }
+
+    #[inline(always)]
     fn assign(&self, value: Evaluated, parameter: Parameter, operand: &Operand, dot: &Binding) -> Result<Value> {
         match value {
             Some(value) if parameter == Parameter::Any => Ok(value),

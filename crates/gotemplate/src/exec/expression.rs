@@ -2,7 +2,7 @@
 
 use super::call::{Arguments, Piped};
 use super::frame::{Binding, Evaluated, Frame};
-use crate::syntax::tree::{Command, Literal, Number, Operand, Pipeline, Span, Term};
+use crate::syntax::tree::{Command, Literal, Number, Operand, Pipeline, Span, Term, Variable};
 use crate::{Function, Result, Value};
 
 impl Frame<'_> {
@@ -10,9 +10,10 @@ impl Frame<'_> {
     pub(super) fn pipeline(&mut self, pipeline: &Pipeline, dot: &Binding) -> Result<Evaluated> {
         let mut source = &pipeline.first;
         self.spend(source.head.span)?;
-        let mut value = self.command(source, None, dot)?.filter(|value| !value.is_nil());
+        let targets = if pipeline.rest.is_empty() { &*pipeline.targets } else { &[] };
+        let mut value = self.command(source, None, targets, dot)?.filter(|value| !value.is_nil());
         for command in &pipeline.rest {
-            value = self.command(command, Some(Piped { value, source }), dot)?.filter(|value| !value.is_nil());
+            value = self.command(command, Some(Piped { value, source }), &[], dot)?.filter(|value| !value.is_nil());
             source = command;
         }
         for &target in &pipeline.targets {
@@ -21,20 +22,29 @@ impl Frame<'_> {
         Ok(value)
     }
 
-    #[inline]
-    fn command(&mut self, command: &Command, piped: Option<Piped<'_>>, dot: &Binding) -> Result<Evaluated> {
+    #[inline(always)]
+    fn command(
+        &mut self,
+        command: &Command,
+        piped: Option<Piped<'_>>,
+        targets: &[Variable],
+        dot: &Binding,
+    ) -> Result<Evaluated> {
         let head = &command.head;
         if command.arguments.is_empty() && piped.is_none() {
             return self.operand(head, dot);
         }
-        let arguments = Arguments { written: &command.arguments, piped };
+        let arguments = Arguments { written: &command.arguments, piped, targets };
         match (&head.term, head.fields.split_last()) {
             (Term::Function(function), None) => self.call(function, head.span, None, arguments, dot).map(Some),
             (_, Some((&last, leading))) => self.call_method(head, leading, last, arguments, dot),
-            (_, None) => {
-                Err(self.error(head.span, format!("can't give argument to non-function {}", self.excerpt(head.span))))
-            }
+            (_, None) => Err(self.not_callable(head.span)),
         }
+    }
+
+    #[cold]
+    fn not_callable(&self, span: Span) -> crate::Error {
+        self.error(span, format!("can't give argument to non-function {}", self.excerpt(span)))
     }
 
     /// Evaluates an operand that is given no arguments.
@@ -56,6 +66,7 @@ impl Frame<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn untyped_number(&self, number: &Number, span: Span) -> Result<Value> {
         match *number {
             Number { complex: Some((real, imaginary)), .. } => Ok(Value::Complex(real, imaginary)),

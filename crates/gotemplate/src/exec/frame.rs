@@ -34,7 +34,7 @@ impl Binding {
 /// The buffers of a frame, reused so that a template call allocates nothing.
 #[derive(Default)]
 pub(super) struct Scratch {
-    variables: Vec<Binding>,
+    pub(super) variables: Vec<Binding>,
     /// The arguments of the calls being prepared, innermost last.
     pub(super) arguments: Vec<Value>,
 }
@@ -84,9 +84,21 @@ impl<'a> Frame<'a> {
 
     #[inline]
     fn slot(&self, variable: Variable) -> Result<usize> {
-        match variable.slot {
-            Some(slot) => Ok(slot as usize),
-            None => Err(self.error(variable.span, format!("undefined variable: {}", self.excerpt(variable.span)))),
+        variable.slot.map(|slot| slot as usize).ok_or_else(|| self.undefined(variable.span))
+    }
+
+    #[cold]
+    fn undefined(&self, variable: Span) -> Error {
+        self.error(variable, format!("undefined variable: {}", self.excerpt(variable)))
+    }
+
+    /// Lets go of a list whose variable is about to be assigned, so that `$list = append $list 1` need not copy it.
+    #[inline]
+    pub(super) fn release_list(&mut self, variable: Variable) {
+        if let Some(held @ Binding::Ready(Some(Value::List(_)))) =
+            variable.slot.map(|slot| &mut self.scratch.variables[slot as usize])
+        {
+            *held = Binding::Ready(None);
         }
     }
 

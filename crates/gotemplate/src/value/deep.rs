@@ -11,8 +11,13 @@ impl Value {
     }
 
     /// Go's `reflect.DeepEqual`: values of different types always differ.
+    #[inline]
     pub fn deep_equal(&self, other: &Self) -> Result<bool> {
-        equal(self, other, &mut Walk::new())
+        match (self, other) {
+            (Self::Str(a), Self::Str(b)) => Ok(a == b),
+            (Self::Str(_), _) => Ok(false),
+            _ => equal(self, other, &mut Walk::new()),
+        }
     }
 }
 

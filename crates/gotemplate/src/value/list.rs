@@ -105,6 +105,19 @@ impl List {
         }
     }
 
+    /// A `[]interface {}` of these items and `more`. It takes over the items where nobody else holds them.
+    pub fn extended(mut self, more: &[Value]) -> Self {
+        if let Some(ListData { items, source: None, sorted, nil }) = Rc::get_mut(&mut self.data)
+            && let (Some(items), None) = (items.get_mut(), sorted.get())
+        {
+            limits::hold(size_of_val(more));
+            items.extend_from_slice(more);
+            *nil = false;
+            return self.with_type(Type::LIST);
+        }
+        [&self, more].concat().into()
+    }
+
     /// Whether the items have yet to be worked out.
     pub(crate) fn is_lazy(&self) -> bool {
         self.data.loaded().is_none()

@@ -24,6 +24,8 @@ use crate::{Result, format};
 
 /// A Go value. Cloning is cheap, and a value stays on the thread that made it.
 #[derive(Clone, Default)]
+// With a whole word for the tag, a value moves as aligned words. Otherwise the processor stalls on most moves.
+#[repr(u64)]
 pub enum Value {
     /// An untyped nil. Typed ones are [`List::nil`] and [`Map::nil`].
     #[default]
@@ -95,6 +97,7 @@ impl Value {
     }
 
     /// Whether `if` takes the value as true.
+    #[inline]
     pub fn is_true(&self) -> bool {
         match self {
             Self::Nil => false,

@@ -4,12 +4,13 @@ use std::borrow::{Borrow, Cow};
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::num::NonZeroU8;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use crate::limits;
 
-const INLINE_BYTES: usize = 22;
+const INLINE_BYTES: usize = 23;
 
 /// A Go string. It dereferences to `[u8]`. Cloning never allocates, and neither does making a short one.
 #[derive(Clone)]
@@ -22,10 +23,12 @@ enum Repr {
 }
 
 /// Text that fits inside a [`Str`]. Unlike one it may cross threads, so parsed templates hold their literals as this.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
+#[repr(C, align(8))]
 pub(crate) struct ShortText {
-    len: u8,
     bytes: [u8; INLINE_BYTES],
+    /// One more than the length, which leaves zero to mark a shared string.
+    end: NonZeroU8,
 }
 
 impl ShortText {
@@ -33,12 +36,12 @@ impl ShortText {
     pub(crate) fn new(text: &[u8]) -> Option<Self> {
         let mut bytes = [0; INLINE_BYTES];
         bytes.get_mut(..text.len())?.copy_from_slice(text);
-        Some(Self { len: text.len() as u8, bytes })
+        Some(Self { bytes, end: NonZeroU8::MIN.saturating_add(text.len() as u8) })
     }
 
     #[inline]
     pub(crate) fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..usize::from(self.len)]
+        &self.bytes[..usize::from(self.end.get() - 1)]
     }
 }
 
@@ -76,7 +79,7 @@ impl Str {
 impl Default for Str {
     #[inline]
     fn default() -> Self {
-        ShortText { len: 0, bytes: [0; INLINE_BYTES] }.into()
+        ShortText { bytes: [0; INLINE_BYTES], end: NonZeroU8::MIN }.into()
     }
 }
 
@@ -145,7 +148,11 @@ impl Borrow<[u8]> for Str {
 impl PartialEq for Str {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.as_bytes() == other.as_bytes()
+        match (&self.0, &other.0) {
+            // The unused bytes are zero, so this needs no call of `memcmp`.
+            (Repr::Inline(a), Repr::Inline(b)) => a == b,
+            _ => self.as_bytes() == other.as_bytes(),
+        }
     }
 }
 

@@ -56,6 +56,6 @@ fn mismatch(found: &Value, wanted: &Type) -> String {
 }
 
 /// The text, or "" for a value that has no such form.
-fn or_empty(text: Result<String>) -> Result<String> {
-    text.or_else(|error| forgive(error).map(|_| String::new()))
+fn or_empty<T: Default>(text: Result<T>) -> Result<T> {
+    text.or_else(|error| forgive(error).map(|_| T::default()))
 }

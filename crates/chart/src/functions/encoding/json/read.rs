@@ -1,8 +1,10 @@
 //! Reading JSON into template values. Unlike `serde_json`, this mends broken Unicode and complains in Go's words.
 
+use bstr::{ByteVec, decode_utf8};
 use gotemplate::{Error, Map, Result, Str, Value, Walk, format, limits};
 
 use crate::functions::go::unicode::lossy;
+use crate::json::plain_length;
 
 /// Well-formed JSON. Go reads on past a number too large for a float, and reports it at the end.
 pub(super) struct Document {
@@ -11,7 +13,7 @@ pub(super) struct Document {
 }
 
 pub(super) fn read(text: &[u8]) -> Result<Document> {
-    let mut reader = Reader { text, at: 0, fault: None };
+    let mut reader = Reader { text, at: 0, fault: None, buffer: Vec::new() };
     let value = reader.value(&mut Walk::new())?;
     match reader.next_token() {
         None => Ok(Document { value, fault: reader.fault }),
@@ -23,6 +25,8 @@ struct Reader<'a> {
     text: &'a [u8],
     at: usize,
     fault: Option<Error>,
+    /// The string being unescaped.
+    buffer: Vec<u8>,
 }
 
 impl Reader<'_> {
@@ -30,6 +34,7 @@ impl Reader<'_> {
         self.text.get(self.at).copied()
     }
 
+    #[inline]
     fn eat(&mut self, any_of: &[u8]) -> bool {
         let found = self.peek().is_some_and(|byte| any_of.contains(&byte));
         self.at += usize::from(found);
@@ -44,11 +49,13 @@ impl Reader<'_> {
         self.peek()
     }
 
+    #[inline]
     fn eat_token(&mut self, token: u8) -> bool {
         self.next_token() == Some(token) && self.eat(&[token])
     }
 
     /// A fault between tokens.
+    #[cold]
     fn unexpected(&self, context: &str) -> Error {
         if self.peek().is_none() { Error::new("unexpected end of JSON input") } else { self.invalid(context) }
     }
@@ -65,6 +72,7 @@ impl Reader<'_> {
         Error::new(format!("invalid character '{}' {context}", lossy(shown)))
     }
 
+    #[inline(always)]
     fn value(&mut self, walk: &mut Walk) -> Result<Value> {
         match self.next_token() {
             Some(b'{') => walk.nested(|walk| self.object(walk)),
@@ -145,26 +153,44 @@ impl Reader<'_> {
         if count == 0 { Err(self.invalid(context)) } else { Ok(()) }
     }
 
+    #[inline]
     fn string(&mut self) -> Result<Str> {
+        let rest = &self.text[self.at + 1..];
+        let plain = plain_length(rest);
+        if rest.get(plain) != Some(&b'"') {
+            return self.mixed_string();
+        }
+        self.at += plain + 2;
+        Ok(rest[..plain].into())
+    }
+
+    /// A string that holds more than plain ASCII.
+    fn mixed_string(&mut self) -> Result<Str> {
         self.at += 1;
-        let mut out = String::new();
+        self.buffer.clear();
         loop {
             let rest = &self.text[self.at..];
-            let plain = rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')).unwrap_or(rest.len());
-            let piece = lossy(&rest[..plain]);
-            self.at += plain;
-            if self.eat(b"\"") {
-                return Ok(if out.is_empty() { (*piece).into() } else { (out + &piece).into() });
-            }
-            if !self.eat(b"\\") {
-                return Err(self.unexpected("in string literal"));
-            }
-            out.push_str(&piece);
-            out.push(self.escape()?);
+            let (plain, rest) = rest.split_at(plain_length(rest));
+            self.buffer.extend_from_slice(plain);
+            self.at += plain.len();
+            let c = match self.peek() {
+                None | Some(..b' ') => return Err(self.unexpected("in string literal")),
+                Some(b'"') => break,
+                Some(b'\\') => self.escape()?,
+                Some(_) => {
+                    let c = decode_utf8(rest).0;
+                    self.at += c.map_or(1, char::len_utf8);
+                    c.unwrap_or(char::REPLACEMENT_CHARACTER)
+                }
+            };
+            self.buffer.push_char(c);
         }
+        self.at += 1;
+        Ok(self.buffer.as_slice().into())
     }
 
     fn escape(&mut self) -> Result<char> {
+        self.at += 1;
         let c = match self.peek() {
             Some(b'u') => return self.unicode_escape(),
             Some(byte @ (b'"' | b'\\' | b'/')) => byte.into(),

@@ -1,13 +1,17 @@
 //! Writing template values as JSON.
 
-use std::fmt::Write;
+use std::io::Write;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use bstr::ByteVec;
 use gotemplate::{Error, Result, Str, Value, Walk, limits};
 
 use crate::functions::encoding::fields;
 use crate::json::{Html, write_float, write_string};
+
+/// Most values are shorter than this as JSON, and so never grow the buffer.
+const USUAL_BYTES: usize = 128;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Style {
@@ -17,8 +21,8 @@ pub(super) enum Style {
     Indented,
 }
 
-pub(super) fn write(value: &Value, style: Style) -> Result<String> {
-    let mut writer = Writer { out: String::new(), style, depth: 0 };
+pub(super) fn write(value: &Value, style: Style) -> Result<Vec<u8>> {
+    let mut writer = Writer { out: Vec::with_capacity(USUAL_BYTES), style, depth: 0 };
     writer.value(value, &mut Walk::new())?;
     Ok(writer.out)
 }
@@ -28,7 +32,7 @@ fn letters(name: &[u8]) -> Vec<u8> {
 }
 
 struct Writer {
-    out: String,
+    out: Vec<u8>,
     style: Style,
     depth: usize,
 }
@@ -46,9 +50,9 @@ impl Writer {
             Value::Float(number) if number.is_finite() => write_float(&mut self.out, *number),
             Value::Float(_) => return Err(Error::new(format!("json: unsupported value: {}", value.to_str()?))),
             Value::Complex(..) => return Err(Error::new("json: unsupported type: complex128")),
-            Value::Str(text) => self.string(text),
-            Value::Bytes(bytes) => self.string(BASE64_STANDARD.encode(bytes).as_bytes()),
-            Value::List(list) => self.members(['[', ']'], list.iter().map(|item| (None, item)), walk)?,
+            Value::Str(text) => self.string(text)?,
+            Value::Bytes(bytes) => self.string(BASE64_STANDARD.encode(bytes).as_bytes())?,
+            Value::List(list) => self.members(*b"[]", list.iter().map(|item| (None, item)), walk)?,
             Value::Map(map) => self.object(&map.entries(), walk)?,
             Value::Object(object) => match object.marshal() {
                 Value::Map(map) => {
@@ -64,17 +68,19 @@ impl Writer {
         limits::check_text(self.out.len())
     }
 
-    fn string(&mut self, text: &[u8]) {
+    #[inline]
+    fn string(&mut self, text: &[u8]) -> Result<()> {
         write_string(&mut self.out, text, if self.style == Style::Raw { Html::Keep } else { Html::Escape });
+        limits::check_text(self.out.len())
     }
 
     fn object(&mut self, entries: &[(Str, Value)], walk: &mut Walk) -> Result<()> {
-        self.members(['{', '}'], entries.iter().map(|(key, item)| (Some(key), item)), walk)
+        self.members(*b"{}", entries.iter().map(|(key, item)| (Some(key), item)), walk)
     }
 
     fn members<'a>(
         &mut self,
-        [open, close]: [char; 2],
+        [open, close]: [u8; 2],
         members: impl Iterator<Item = (Option<&'a Str>, &'a Value)>,
         walk: &mut Walk,
     ) -> Result<()> {
@@ -84,14 +90,21 @@ impl Writer {
         walk.nested(|walk| {
             for (key, item) in members {
                 if !std::mem::take(&mut is_empty) {
-                    self.out.push(',');
+                    self.out.push(b',');
                 }
                 self.new_line();
                 if let Some(key) = key {
-                    self.string(key);
-                    self.out.push_str(if self.style == Style::Indented { ": " } else { ":" });
+                    self.string(key)?;
+                    self.out.push(b':');
+                    if self.style == Style::Indented {
+                        self.out.push(b' ');
+                    }
                 }
-                self.value(item, walk)?;
+                match item {
+                    // Strings are most items, and spared a call.
+                    Value::Str(text) => self.string(text)?,
+                    _ => self.value(item, walk)?,
+                }
             }
             Ok(())
         })?;
@@ -103,10 +116,11 @@ impl Writer {
         Ok(())
     }
 
+    #[inline]
     fn new_line(&mut self) {
         if self.style == Style::Indented {
-            self.out.push('\n');
-            self.out.extend(std::iter::repeat_n("  ", self.depth));
+            self.out.push(b'\n');
+            self.out.extend(std::iter::repeat_n(b' ', 2 * self.depth));
         }
     }
 }

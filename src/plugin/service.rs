@@ -152,6 +152,8 @@ impl provider_server::Provider for Service {
         let (request, mut call) = (request.into_inner(), Call::default());
         let data_source = find(&self.catalog.data_sources, &request.type_name)?;
         let outcome = abandonable(&self.stop, data_source.read(&mut call.diagnostics, request.config)).await;
+        // A render leaves megabytes behind, which the allocator would keep for a second while the next ones add theirs.
+        mimalloc::collect(true);
         let (value, diagnostics) = call.finish(outcome);
         reply(proto::ValueReply { value, diagnostics })
     }

@@ -94,29 +94,31 @@ fn write_special(out: &mut Vec<u8>, text: &[u8], html: Html) -> usize {
 }
 
 /// How many of the first bytes are ASCII that no JSON string escapes. Some charts pass all their values through JSON
-/// thousands of times, so whole blocks are tested without a branch, which compiles to vector instructions.
-#[inline]
+/// thousands of times, so eight bytes are tested at once.
+#[inline(always)]
 pub(crate) fn plain_length(text: &[u8]) -> usize {
-    const BLOCK: usize = 16;
-    const fn is_special(byte: u8) -> bool {
-        (byte.cast_signed() < 0x20)
-            | (byte == b'"')
-            | (byte == b'\\')
-            | (byte == b'<')
-            | (byte == b'>')
-            | (byte == b'&')
-    }
-    static SPECIAL: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < table.len() {
-            table[byte] = is_special(byte as u8);
-            byte += 1;
-        }
-        table
+    let Some(last) = text.last_chunk() else {
+        let is_special = |byte: &u8| matches!(byte, ..b' ' | b'"' | b'\\' | b'<' | b'>' | b'&' | 0x80..);
+        return text.iter().position(is_special).unwrap_or(text.len());
     };
-    let is_plain = |block: &&[u8; BLOCK]| block.iter().fold(0, |found, byte| found | u8::from(is_special(*byte))) == 0;
-    let whole = BLOCK * text.as_chunks().0.iter().take_while(is_plain).count();
-    text[whole..].iter().position(|byte| SPECIAL[usize::from(*byte)]).map_or(text.len(), |at| whole + at)
+    for (index, word) in text.as_chunks().0.iter().enumerate() {
+        if let Some(at) = first_special(*word) {
+            return 8 * index + at;
+        }
+    }
+    first_special(*last).map_or(text.len(), |at| text.len() - 8 + at)
+}
+
+#[inline(always)]
+fn first_special(bytes: [u8; 8]) -> Option<usize> {
+    let (word, each) = (u64::from_le_bytes(bytes), |byte| u64::from_ne_bytes([byte; 8]));
+    // A subtraction sets the top bit of a smaller byte. What it borrows only spoils the bytes after that one.
+    let below = |word: u64, bound| word.wrapping_sub(each(bound));
+    let quote_or_ampersand = below((word | each(b'"' ^ b'&')) ^ each(b'&'), 1);
+    let angle_bracket = below((word | each(b'<' ^ b'>')) ^ each(b'>'), 1);
+    let backslash = below(word ^ each(b'\\'), 1);
+    let found = (word | below(word, b' ') | quote_or_ampersand | angle_bracket | backslash) & each(0x80);
+    (found != 0).then(|| found.trailing_zeros() as usize / 8)
 }
 
 #[cfg(test)]
@@ -130,5 +132,17 @@ mod tests {
             super::to_string(&value),
             r#"{"a":"\u003cé\u0026\u003e€\n\u0001\u2028","b":[1,1000000,1e+21,1.5e-7,0.000001,-0,9223372036854775807,null]}"#
         );
+    }
+
+    #[test]
+    fn a_special_byte_is_found_wherever_it_lies() {
+        for byte in 0..=u8::MAX {
+            let is_plain = (b' '..0x80).contains(&byte) && !br#""\<>&"#.contains(&byte);
+            for (length, at) in (1..20).flat_map(|length| (0..length).map(move |at| (length, at))) {
+                let mut text = vec![b' '; length];
+                text[at] = byte;
+                assert_eq!(super::plain_length(&text), if is_plain { length } else { at }, "{text:?}");
+            }
+        }
     }
 }

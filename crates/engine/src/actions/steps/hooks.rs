@@ -85,7 +85,7 @@ fn objects_of(run: &Run<'_>, hook: &Hook) -> Result<Vec<Object>, Error> {
 async fn execute(run: &Run<'_>, hook: &Hook, made: &mut Vec<Object>) -> Result<(), Error> {
     for mut object in objects_of(run, hook)? {
         object.place(run.cluster.is_namespaced(&object.id.api_version, &object.id.kind).await?);
-        if make_way(run, hook, &object).await? {
+        if !create_at_once(run, hook, &object).await && make_way(run, hook, &object).await? {
             create(run, &mut object).await?;
         }
         made.push(object.clone());
@@ -93,6 +93,16 @@ async fn execute(run: &Run<'_>, hook: &Hook, made: &mut Vec<Object>) -> Result<(
         wait::hook(run.cluster, &object, run.patience()).await?;
     }
     Ok(())
+}
+
+/// A hook that is deleted after it succeeds is seldom in its own way, so creating it outright saves a request.
+/// Returns whether that worked. What runs is left out: a lost answer would make it run twice.
+async fn create_at_once(run: &Run<'_>, hook: &Hook, object: &Object) -> bool {
+    let is_inert = matches!(object.id.group(), "" | "rbac.authorization.k8s.io") && object.id.kind != "Pod";
+    is_inert
+        && has_policy(hook, ON_SUCCESS)
+        && !object.id.name.is_empty()
+        && run.write(Verb::Create, &object.id, &object.body).await.is_ok()
 }
 
 /// Deals with an object that has the hook's name. Returns whether the hook is still to be created.

@@ -5,11 +5,11 @@ mod brevity;
 pub mod cluster;
 pub mod diff;
 mod json;
-pub mod objects;
+mod objects;
 pub mod prepare;
 pub mod reconcile;
 pub mod records;
-pub mod wait;
+mod wait;
 
 pub use brevity::abridged;
 

@@ -113,19 +113,13 @@ impl Chart {
         self.digest.take();
     }
 
-    /// Drops the subcharts for which `keep` is false, such as those that a fetched version replaces.
-    pub fn retain_subcharts(&mut self, keep: impl Fn(&Metadata) -> bool) {
-        self.subcharts.retain(|subchart| keep(&subchart.metadata));
-        self.digest.take();
-    }
-
     /// Lets the schemas of the chart and its subcharts refer to others by URL.
     pub fn set_schema_fetcher(&mut self, fetcher: Arc<dyn SchemaFetcher>) {
         self.schema_fetcher = Some(fetcher);
     }
 
     /// The keys of the values that belong to subcharts (their aliases, else their names), each with its chart.
-    pub fn subcharts_by_key(&self) -> Vec<(&str, &Chart)> {
+    pub(crate) fn subcharts_by_key(&self) -> Vec<(&str, &Chart)> {
         let declared = &self.metadata.dependencies;
         let undeclared = self.subcharts.iter().filter(|chart| !declared.iter().any(|wanted| wanted.fits(chart)));
         let chosen = declared.iter().filter_map(|wanted| {
@@ -161,7 +155,7 @@ impl Chart {
     }
 
     /// What templates see as `.Values`: the user's `values` over the defaults, with globals passed down.
-    pub fn coalesce(&self, values: &Value) -> Result<Value, ValuesError> {
+    pub(crate) fn coalesce(&self, values: &Value) -> Result<Value, ValuesError> {
         let values = Selection::new(self, values)?.coalesce(values)?;
         Ok(gotemplate::Value::from(values).to_json()?)
     }

@@ -23,7 +23,8 @@ pub use error::{LoadError, ValuesError};
 pub(crate) use glob::Glob;
 pub(crate) use metadata::in_range;
 pub use metadata::{Dependency, Lock, Maintainer, Metadata};
-pub use schema::{SchemaFetcher, Violation};
+pub use schema::SchemaFetcher;
+pub(crate) use schema::Violation;
 pub(crate) use {coalesce::coalesce_tables, selection::Selection, selection::find};
 
 /// The largest file in a chart. It is Helm's limit.

@@ -26,7 +26,7 @@ pub(super) struct Head {
 }
 
 /// Splits a manifest into its trimmed, non-empty documents, where Helm splits it.
-pub fn split_documents(manifest: &str) -> Vec<&str> {
+pub(crate) fn split_documents(manifest: &str) -> Vec<&str> {
     pieces(manifest).into_iter().filter(|piece| !piece.is_empty()).collect()
 }
 

@@ -55,11 +55,6 @@ impl RenderError {
         self.influences
     }
 
-    /// Where the values break a `values.schema.json`; empty for any other error.
-    pub fn violations(&self) -> &[Violation] {
-        if let Fault::Schema(violations) = &*self.fault { violations } else { &[] }
-    }
-
     /// The message with `origin(path)`, the layer that set the value, beside each schema violation, and with all
     /// text that may come from values passed through `redact` before it is cut or numbered.
     pub fn explain(&self, origin: &dyn Fn(&str) -> Option<String>, redact: &dyn Fn(&str) -> String) -> String {

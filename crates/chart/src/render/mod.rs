@@ -20,18 +20,19 @@ use serde_json::Value;
 
 pub(crate) use calls::{Trace, drop_no_value, register_functions};
 pub use capabilities::{Capabilities, InvalidKubeVersion, KubeVersion};
-pub use documents::split_documents;
+use documents::split_documents;
 pub use error::RenderError;
 pub use lint::lint;
 pub use listing::{Listed, Listing, UnknownTemplate};
 pub(crate) use objects::VALUES;
 pub use options::{Lookup, LookupError, Options, ReleaseInfo};
-pub use order::{install_order, uninstall_order};
+use order::install_order;
+pub use order::uninstall_order;
 pub use output::{Document, Hook, HookEvent, Influences, Rendered};
 pub(crate) use stage::Stage;
 
 use crate::functions::Entropy;
-pub use crate::model::Violation;
+use crate::model::Violation;
 use crate::model::{Chart, Selection};
 use error::Fault;
 

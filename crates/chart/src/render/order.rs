@@ -13,7 +13,7 @@ const INSTALL: [&str; 36] = [
 ];
 
 /// Compares two kinds as Helm does for an install: known kinds in its order, then the others by name.
-pub fn install_order(a: &str, b: &str) -> Ordering {
+pub(crate) fn install_order(a: &str, b: &str) -> Ordering {
     install_rank(a).cmp(&install_rank(b))
 }
 

@@ -5,7 +5,7 @@ use crate::records::{OWNER_LABEL, Record, Status};
 
 /// What the caller believes about the release.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Intent {
+pub(crate) enum Intent {
     /// It is not the caller's yet: a release in use under this name is adopted or refused.
     Create,
     /// It is the caller's: make a new revision.

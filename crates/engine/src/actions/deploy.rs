@@ -14,23 +14,10 @@ use crate::records::{Note, Record};
 /// Each race that is lost is another operation's progress, so only a crowd reaches this.
 const MOST_RACES: u32 = 10;
 
-/// What [`deploy`] did.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    /// It made an install revision.
-    Installed,
-    /// It made an upgrade revision.
-    Upgraded,
-    /// It found the same inputs deployed, and made no revision.
-    Adopted,
-}
-
 /// A release that is deployed.
-pub struct Deployed {
+pub(crate) struct Deployed {
     /// The deployed revision.
     pub record: Record,
-    /// How it came about.
-    pub outcome: Outcome,
     /// What the user should hear of.
     pub warnings: Vec<String>,
 }
@@ -41,21 +28,21 @@ enum Prepared {
 }
 
 /// Installs, resumes, adopts or upgrades a release, whichever its records call for.
-pub async fn deploy(target: Target<'_>, intent: Intent, source: &dyn Source) -> Result<Deployed, Error> {
+pub(crate) async fn deploy(target: Target<'_>, intent: Intent, source: &dyn Source) -> Result<Deployed, Error> {
     if target.options.force_update && target.options.server_side_apply == Some(true) {
         return Err(Error::ForcedServerSide);
     }
     let run = Run::new(target);
-    let (record, outcome) = run.with_grace(Box::pin(race(&run, intent, source))).await?;
-    Ok(Deployed { record, outcome, warnings: run.warnings() })
+    let record = run.with_grace(Box::pin(race(&run, intent, source))).await?;
+    Ok(Deployed { record, warnings: run.warnings() })
 }
 
 /// Prepares a revision and runs for its record, again if another operation gets there first.
-async fn race(run: &Run<'_>, intent: Intent, source: &dyn Source) -> Result<(Record, Outcome), Error> {
+async fn race(run: &Run<'_>, intent: Intent, source: &dyn Source) -> Result<Record, Error> {
     let mut lost = 0;
     loop {
         let rollout = match run.interruptible(Box::pin(prepare(run, intent, source, lost > 0))).await {
-            Ok(Prepared::Adopted(record)) => return Ok((record, Outcome::Adopted)),
+            Ok(Prepared::Adopted(record)) => return Ok(record),
             Ok(Prepared::Rollout(rollout)) => rollout,
             Err(error) if error.is_lost_race() && lost < MOST_RACES => {
                 lost += 1;
@@ -63,9 +50,8 @@ async fn race(run: &Run<'_>, intent: Intent, source: &dyn Source) -> Result<(Rec
             }
             Err(error) => return Err(error),
         };
-        let outcome = if rollout.phase == Phase::Install { Outcome::Installed } else { Outcome::Upgraded };
         match Box::pin(rollout.perform(run)).await {
-            Ok(record) => return Ok((record, outcome)),
+            Ok(record) => return Ok(record),
             Err(failure @ Error::Failed { .. }) => return Err(Box::pin(undo(run.target, failure)).await),
             Err(error) if error.is_lost_race() && lost < MOST_RACES => lost += 1,
             Err(error) => return Err(error),

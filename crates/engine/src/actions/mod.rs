@@ -22,13 +22,14 @@ mod validate;
 use tokio_util::sync::CancellationToken;
 
 use crate::records::Store;
-pub use choose::{Health, Intent};
-pub use deploy::{Deployed, Outcome, deploy};
+pub use choose::Health;
+pub(crate) use choose::Intent;
+pub(crate) use deploy::deploy;
 pub use error::{Aftermath, Error};
 pub use options::Options;
-pub use restore::restore;
-pub use source::{Content, Next, Source, SourceError};
-pub use uninstall::uninstall;
+pub(crate) use restore::restore;
+pub(crate) use source::{Content, Next, Source, SourceError};
+pub(crate) use uninstall::uninstall;
 pub use validate::validate;
 
 /// A release, and how to act on it.

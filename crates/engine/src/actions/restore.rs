@@ -9,7 +9,7 @@ use crate::objects::Object;
 use crate::wait;
 
 /// Puts live objects back to `objects`, which come from the deployed manifest, with no new revision.
-pub async fn restore(target: Target<'_>, objects: &[Object]) -> Result<(), Error> {
+pub(crate) async fn restore(target: Target<'_>, objects: &[Object]) -> Result<(), Error> {
     // A correction sets what the chart sets and leaves all else, whatever an upgrade would do.
     let options = super::Options { force_update: false, ..target.options.clone() };
     let run = Run::new(Target { options: &options, ..target });

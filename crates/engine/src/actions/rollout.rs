@@ -54,7 +54,7 @@ impl Phase {
 
 /// A revision that has passed every check that can be made before anything is changed.
 pub(super) struct Rollout {
-    pub(super) phase: Phase,
+    phase: Phase,
     survey: Survey,
     draft: Record,
     manifest: Manifest,

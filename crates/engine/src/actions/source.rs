@@ -7,11 +7,11 @@ use super::Error;
 use crate::records::{Driver, Hook, Info, Mark, Note, Record, Release, StoredChart};
 
 /// The caller's own error, handed back in [`Error::Source`](super::Error::Source).
-pub type SourceError = Box<dyn std::error::Error + Send + Sync>;
+pub(crate) type SourceError = Box<dyn std::error::Error + Send + Sync>;
 
 /// The revision that is about to be made.
 #[derive(Clone, Copy)]
-pub struct Next<'a> {
+pub(crate) struct Next<'a> {
     /// Its number.
     pub revision: u32,
     /// Whether it is an upgrade rather than an install.
@@ -24,7 +24,7 @@ pub struct Next<'a> {
 
 /// All that a revision holds.
 #[derive(Clone)]
-pub struct Content {
+pub(crate) struct Content {
     /// The chart.
     pub chart: StoredChart,
     /// The user's merged values.
@@ -41,7 +41,7 @@ pub struct Content {
 
 impl Content {
     /// Fails if the record would be too large to store. A deploy checks this too, but only after `crds/`.
-    pub fn check_size(&self) -> Result<(), Error> {
+    pub(crate) fn check_size(&self) -> Result<(), Error> {
         let note = Note::new(self.mark.clone(), None);
         Ok(Record::draft(Driver::Secret, self.clone().into_release("", "", 1), Some(note), None).map(drop)?)
     }
@@ -63,7 +63,7 @@ impl Content {
 }
 
 /// Supplies a revision's content. It may be asked again, for a later revision, after a lost race.
-pub trait Source: Sync {
+pub(crate) trait Source: Sync {
     /// Whether this deployed record, which carries our mark, was made from the same inputs.
     fn matches<'a>(&'a self, record: &'a Record) -> BoxFuture<'a, Result<bool, SourceError>>;
 

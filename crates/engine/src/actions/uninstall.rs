@@ -13,7 +13,7 @@ use crate::wait;
 const MOST_RACES: u32 = 10;
 
 /// Removes a release and its records, and returns warnings. One that is already gone is a success.
-pub async fn uninstall(target: Target<'_>) -> Result<Vec<String>, Error> {
+pub(crate) async fn uninstall(target: Target<'_>) -> Result<Vec<String>, Error> {
     let run = Run::new(target);
     run.with_grace(Box::pin(race(&run))).await?;
     Ok(run.warnings())

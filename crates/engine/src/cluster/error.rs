@@ -89,7 +89,7 @@ impl Error {
     }
 
     /// Whether the same request may well succeed later, with nothing changed but time or credentials.
-    pub fn is_passing(&self) -> bool {
+    pub(crate) fn is_passing(&self) -> bool {
         self.is_outage() || matches!(self, Self::Credentials(_)) || self.is(Reason::Unauthorized)
     }
 
@@ -99,7 +99,7 @@ impl Error {
     }
 
     /// Whether the object definitely does not exist, or cannot because its kind is not served.
-    pub fn is_absent(&self) -> bool {
+    pub(crate) fn is_absent(&self) -> bool {
         self.is(Reason::NotFound) || matches!(self, Self::UnknownKind { .. })
     }
 }

@@ -62,7 +62,7 @@ impl GroupVersion {
 
 impl Cluster {
     /// Whether objects of this kind live in a namespace.
-    pub async fn is_namespaced(&self, api_version: &str, kind: &str) -> Result<bool, Error> {
+    pub(crate) async fn is_namespaced(&self, api_version: &str, kind: &str) -> Result<bool, Error> {
         Ok(self.resource(api_version, kind, false).await?.namespaced)
     }
 

@@ -15,10 +15,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use error::{Error, Reason};
-pub use read::Query;
+pub(crate) use read::Query;
 pub use settings::{Exec, Settings};
 use transport::Transport;
-pub use watch::Event;
+pub(crate) use watch::Event;
 pub(crate) use write::{Deletion, Manner, Verb, Written};
 
 /// How long a wait that is under way outlasts a server that is down, as during a control plane upgrade.

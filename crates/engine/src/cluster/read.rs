@@ -16,7 +16,7 @@ const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=met
 
 /// A set of objects of one kind.
 #[derive(Debug, Clone)]
-pub struct Query {
+pub(crate) struct Query {
     /// The kind and namespace, with no name.
     pub(super) collection: ObjectId,
     labels: Vec<String>,
@@ -26,25 +26,25 @@ pub struct Query {
 
 impl Query {
     /// All objects of a kind in `namespace`. An empty one means every namespace; a cluster-wide kind ignores it.
-    pub fn new(api_version: &str, kind: &str, namespace: &str) -> Self {
+    pub(crate) fn new(api_version: &str, kind: &str, namespace: &str) -> Self {
         let collection = ObjectId::new(api_version, kind, namespace, "");
         Self { collection, labels: Vec::new(), fields: Vec::new(), metadata_only: false }
     }
 
     /// Only the object with this identity.
-    pub fn object(id: &ObjectId) -> Self {
+    pub(crate) fn object(id: &ObjectId) -> Self {
         let name = id.name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
         Self::new(&id.api_version, &id.kind, &id.namespace).fields(format!("metadata.name={name}"))
     }
 
     /// Narrows the set by a label selector.
-    pub fn labels(mut self, selector: impl Into<String>) -> Self {
+    pub(crate) fn labels(mut self, selector: impl Into<String>) -> Self {
         self.labels.push(selector.into());
         self
     }
 
     /// Narrows the set by a field selector.
-    pub fn fields(mut self, selector: impl Into<String>) -> Self {
+    pub(crate) fn fields(mut self, selector: impl Into<String>) -> Self {
         self.fields.push(selector.into());
         self
     }
@@ -85,7 +85,7 @@ pub(crate) struct Position {
 
 impl Cluster {
     /// The live object, or `None` if it or its kind definitely does not exist.
-    pub async fn get(&self, id: &ObjectId) -> Result<Option<Value>, Error> {
+    pub(crate) async fn get(&self, id: &ObjectId) -> Result<Option<Value>, Error> {
         self.read(id, Request::new(Method::GET, format!("read {id}"))).await
     }
 
@@ -106,7 +106,7 @@ impl Cluster {
     }
 
     /// Every page of a set of objects, each with its `apiVersion` and `kind`.
-    pub async fn list(&self, query: &Query) -> Result<Vec<Value>, Error> {
+    pub(crate) async fn list(&self, query: &Query) -> Result<Vec<Value>, Error> {
         Ok(self.all_pages(query).await?.items)
     }
 
@@ -144,7 +144,7 @@ impl Cluster {
     }
 
     /// The last lines that a pod's container logged.
-    pub async fn logs(&self, namespace: &str, pod: &str, container: &str, lines: u32) -> Result<String, Error> {
+    pub(crate) async fn logs(&self, namespace: &str, pod: &str, container: &str, lines: u32) -> Result<String, Error> {
         let path = self.path(&ObjectId::new("v1", "Pod", namespace, pod)).await? + "/log";
         let mut request = Request::get(&path, &format!("read the logs of Pod/{pod}"))
             .accepting("*/*")

@@ -21,7 +21,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// News about a watched set of objects.
 #[derive(Debug)]
-pub enum Event {
+pub(crate) enum Event {
     /// The whole set as it is now. Comes first, and again whenever the watch had to start over.
     Listed(Vec<Value>),
     /// An object was added or changed.
@@ -54,7 +54,7 @@ struct Lines {
 
 impl Cluster {
     /// Follows a set of objects until the stream is dropped. Only an error that retries did not cure ends it.
-    pub fn watch(&self, query: Query) -> BoxStream<'static, Result<Event, Error>> {
+    pub(crate) fn watch(&self, query: Query) -> BoxStream<'static, Result<Event, Error>> {
         let watch =
             Watch { cluster: self.clone(), query, position: None, lines: None, has_listed: false, may_watch: true };
         futures::stream::try_unfold(watch, |mut watch| async move { Ok(Some((watch.next().await?, watch))) }).boxed()

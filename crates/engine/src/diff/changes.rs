@@ -11,7 +11,7 @@ use crate::objects::{Object, ObjectId};
 
 /// What happens to one object. It displays as `+ Service/web`, `- Job/seed` or `~ Deployment/web: spec.replicas`.
 #[derive(Debug, Clone)]
-pub struct Change {
+pub(crate) struct Change {
     id: ObjectId,
     label: String,
     action: Action,
@@ -27,13 +27,8 @@ enum Action {
 }
 
 impl Change {
-    /// The object.
-    pub fn id(&self) -> &ObjectId {
-        &self.id
-    }
-
     /// A sentence, if this deletes an object that takes data or other objects with it.
-    pub fn warning(&self) -> Option<String> {
+    pub(crate) fn warning(&self) -> Option<String> {
         let loss = match (&self.action, self.id.group(), self.id.kind.as_str()) {
             (Action::Delete, "", "PersistentVolumeClaim") => "and may delete the data on its volume",
             (Action::Delete, "", "Namespace") => "and everything in it",
@@ -60,7 +55,7 @@ impl fmt::Display for Change {
 }
 
 /// The additions and edits in the order of `after`, then the removals.
-pub fn changes(before: &[Object], after: &[Object], release_namespace: &str) -> Vec<Change> {
+pub(crate) fn changes(before: &[Object], after: &[Object], release_namespace: &str) -> Vec<Change> {
     let change = |id: &ObjectId, action| Change { id: id.clone(), label: label(id, release_namespace), action };
     let (old, new) = (by_identity(before), by_identity(after));
     let written = after.iter().filter_map(|object| {
@@ -188,7 +183,7 @@ mod tests {
         ];
         let found = changes(&objects(&before.concat()), &objects(&document("Namespace", "name: stays", "")), "apps");
         let warned: Vec<_> =
-            found.iter().filter(|change| change.warning().is_some()).map(|change| &change.id().name).collect();
+            found.iter().filter(|change| change.warning().is_some()).map(|change| &change.id.name).collect();
         assert_eq!(warned, ["data", "goes", "a.b.test"]);
     }
 }

@@ -30,19 +30,19 @@ pub struct Drift {
 }
 
 /// Reads live objects for all releases of one provider, sharing requests between them.
-pub struct Observer {
+pub(crate) struct Observer {
     cluster: Cluster,
     listings: Listings,
 }
 
 impl Observer {
     /// Sends no request yet.
-    pub fn new(cluster: Cluster) -> Self {
+    pub(crate) fn new(cluster: Cluster) -> Self {
         Self { cluster, listings: Listings::default() }
     }
 
     /// Compares a manifest's objects with the live ones.
-    pub async fn drift(&self, objects: &[Object], release_namespace: &str, ignored: &[IgnoredField]) -> Drift {
+    pub(crate) async fn drift(&self, objects: &[Object], release_namespace: &str, ignored: &[IgnoredField]) -> Drift {
         // Of two documents for one object, the later is what an apply leaves.
         let last: HashMap<_, _> = objects.iter().map(|object| (object.id.key(), object)).collect();
         let judged = objects.iter().filter(|&object| std::ptr::eq(last[&object.id.key()], object));

@@ -16,7 +16,7 @@ const HIDDEN: &str = "(sensitive value)";
 type Redact<'a> = &'a (dyn Fn(&str) -> String + Sync);
 
 /// One JSON object with keys such as `deployment.apps/apps/v1/web`, led by the namespace where the chart sets one.
-pub fn manifest_json(objects: &[Object], redact: Redact<'_>) -> String {
+pub(crate) fn manifest_json(objects: &[Object], redact: Redact<'_>) -> String {
     let entry = |object: &Object| {
         let key = format!("{}/{}/{}", group_kind(&object.id), object.id.api_version, object.id.name);
         let key = match text(&object.body["metadata"]["namespace"]) {
@@ -29,7 +29,7 @@ pub fn manifest_json(objects: &[Object], redact: Redact<'_>) -> String {
 }
 
 /// Each object's JSON, by keys such as `deployment.apps/v1/default/web`. A cluster-wide object has an empty namespace.
-pub async fn resources_json(
+pub(crate) async fn resources_json(
     cluster: &Cluster,
     objects: &[Object],
     redact: Redact<'_>,

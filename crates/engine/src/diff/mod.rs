@@ -11,9 +11,10 @@ mod ignore;
 mod listings;
 mod quantity;
 
-pub use changes::{Change, changes};
-pub use drift::{Drift, Observer};
-pub use export::{manifest_json, resources_json};
+pub(crate) use changes::{Change, changes};
+pub use drift::Drift;
+pub(crate) use drift::Observer;
+pub(crate) use export::{manifest_json, resources_json};
 pub use ignore::{IgnoredField, InvalidField};
 
 use crate::objects::ObjectId;

@@ -14,7 +14,7 @@ pub struct Error {
 }
 
 /// The objects of a manifest in order, with lists flattened and empty documents left out.
-pub fn parse(manifest: &str, namespace: &str) -> Result<Vec<Object>, Error> {
+pub(crate) fn parse(manifest: &str, namespace: &str) -> Result<Vec<Object>, Error> {
     parse_file("the manifest", manifest, namespace)
 }
 

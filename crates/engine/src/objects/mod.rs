@@ -15,8 +15,9 @@ use serde_json::Value;
 
 pub(crate) use definition::Definition;
 pub(crate) use managers::{FIELD_MANAGER, fold_managers, is_applied_server_side};
+pub(crate) use manifest::Error;
+pub(crate) use manifest::parse;
 pub(crate) use manifest::parse_file;
-pub use manifest::{Error, parse};
 pub(crate) use merge::item_key;
 pub(crate) use ownership::{Holder, Owner};
 pub(crate) use patch::three_way_patch;
@@ -80,13 +81,8 @@ pub struct Object {
 }
 
 impl Object {
-    /// The value of an annotation.
-    pub fn annotation(&self, name: &str) -> Option<&str> {
-        annotation(&self.body, name)
-    }
-
     /// Whether `helm.sh/resource-policy: keep` spares it from deletion.
-    pub fn is_kept(&self) -> bool {
+    pub(crate) fn is_kept(&self) -> bool {
         is_kept(&self.body)
     }
 

@@ -68,7 +68,7 @@ impl Release {
     }
 
     /// Whether its objects were applied server-side.
-    pub fn is_server_side(&self) -> bool {
+    pub(crate) fn is_server_side(&self) -> bool {
         self.apply_method.as_deref() == Some("ssa")
     }
 
@@ -145,7 +145,7 @@ impl Status {
     }
 
     /// Whether Helm treats it as a lock.
-    pub fn is_pending(self) -> bool {
+    pub(crate) fn is_pending(self) -> bool {
         matches!(self, Self::PendingInstall | Self::PendingUpgrade | Self::PendingRollback)
     }
 }

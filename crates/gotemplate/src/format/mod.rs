@@ -50,7 +50,7 @@ pub(crate) fn write_action(out: &mut Vec<u8>, value: &Value) -> Result<()> {
 }
 
 /// `fmt.Sprint`: a space goes between two arguments when neither is a string.
-pub fn sprint(arguments: &[Value]) -> Result<Vec<u8>> {
+pub(crate) fn sprint(arguments: &[Value]) -> Result<Vec<u8>> {
     join(arguments, |before, after| before.kind() != Kind::String && after.kind() != Kind::String)
 }
 

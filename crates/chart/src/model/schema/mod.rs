@@ -33,7 +33,7 @@ const LATEST: usize = DRAFTS.len() - 1;
 
 /// A value that a chart's schema refuses.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Violation {
+pub(crate) struct Violation {
     /// The chart whose schema it is.
     pub chart: String,
     /// The path from the top of the values, as `set` writes it; empty for the top itself.

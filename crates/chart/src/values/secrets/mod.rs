@@ -70,7 +70,7 @@ impl Secrets {
     }
 
     /// These marks, and what `cloak` adds for `values` as sensitive.
-    pub fn widened(&self, values: &Value, cloak: Cloak) -> Self {
+    pub(crate) fn widened(&self, values: &Value, cloak: Cloak) -> Self {
         let found = match cloak {
             Cloak::Declared => Vec::new(),
             Cloak::Credentials => credentials::find(values),

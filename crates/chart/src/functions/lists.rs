@@ -6,7 +6,7 @@ use gotemplate::{Element, Error, Functions, Int, Kind, List, Rest, Result, Str, 
 use super::{AddAll, cast};
 
 /// How many items are looked at in the time of one step of a render.
-const ITEMS_PER_STEP: usize = 16;
+const ITEMS_PER_STEP: usize = 4;
 const CHUNKS: &Type = &Type::plain("[][]interface {}", Element::Other);
 
 pub(super) fn register(functions: &mut Functions) {

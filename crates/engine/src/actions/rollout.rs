@@ -87,7 +87,13 @@ impl Rollout {
     pub(super) async fn perform(&self, run: &Run<'_>) -> Result<Record, Error> {
         let mut lease = self.lock(run).await?;
         let mut release = lease.release().clone();
-        tracing::info!("{} of {} as revision {}", self.phase.word(), release.name, release.revision);
+        tracing::info!(
+            "{} of {}/{} as revision {}",
+            self.phase.word(),
+            release.namespace,
+            release.name,
+            release.revision
+        );
         let progress = Progress::default();
         let work = Box::pin(self.carry_out(run, &mut release.hooks, &progress));
         if let Err(cause) = run.interruptible(async { lease.hold(work).await? }).await {

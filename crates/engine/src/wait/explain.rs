@@ -25,7 +25,12 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// One line for the log.
 pub(super) fn summary<'a>(pending: impl Iterator<Item = &'a Report<'a>>) -> String {
-    abridged(pending.map(headline), OBJECTS_SHOWN).join("; ")
+    // Releases that are applied side by side often have the same names in different namespaces.
+    let placed = |report: &Report<'_>| match report.id.namespace.as_str() {
+        "" => headline(report),
+        namespace => format!("{} (namespace {namespace})", headline(report)),
+    };
+    abridged(pending.map(placed), OBJECTS_SHOWN).join("; ")
 }
 
 /// Completes "timed out waiting for …".

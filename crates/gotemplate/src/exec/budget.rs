@@ -9,9 +9,9 @@ use crate::{Error, Result, Value};
 const STACK_RESERVE: usize = 48 << 20;
 
 // What things cost in steps, roughly in proportion to their time.
-const TEMPLATE_CALL_STEPS: usize = 4;
+const TEMPLATE_CALL_STEPS: usize = 8;
 const BYTES_PER_STEP: usize = 128;
-const ITEMS_PER_STEP: usize = 8;
+const VARIABLES_PER_STEP: usize = 8;
 
 pub(super) struct Budget {
     steps_left: Cell<usize>,
@@ -55,16 +55,12 @@ impl Budget {
         match result {
             Value::Str(text) | Value::Bytes(text) => {
                 limits::check_text(text.len())?;
-                self.spend(1 + text.len() / BYTES_PER_STEP)?;
+                self.spend(text.len() / BYTES_PER_STEP)?;
             }
-            // A list that was only passed along cost nothing to make.
-            Value::List(list) if list.is_fresh() => {
-                limits::check_items(list.len())?;
-                self.spend(1 + list.len() / ITEMS_PER_STEP)?;
-            }
-            _ => self.spend(1)?,
+            Value::List(list) => limits::check_items(list.loaded_items().len())?,
+            _ => {}
         }
-        self.spend(limits::take_work())?;
+        self.spend(1 + limits::take_work())?;
         limits::check_live_bytes()
     }
 
@@ -94,7 +90,7 @@ impl Budget {
                 STACK_BYTES >> 20
             )));
         }
-        self.spend(TEMPLATE_CALL_STEPS + variables / ITEMS_PER_STEP)?;
+        self.spend(TEMPLATE_CALL_STEPS + variables / VARIABLES_PER_STEP)?;
         self.call_depth.set(self.call_depth.get() + 1);
         Ok(())
     }

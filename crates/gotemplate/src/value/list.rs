@@ -7,6 +7,8 @@ use std::rc::Rc;
 use super::walk::drop_contents;
 use crate::{Type, Value, limits};
 
+const ITEMS_PER_STEP: usize = 8;
+
 /// Supplies the items of a list when they are first read.
 pub trait LazyList {
     /// The number of items.
@@ -54,7 +56,7 @@ impl Drop for ListData {
 impl List {
     /// A slice of the given type.
     pub fn typed(go_type: &'static Type, items: Vec<Value>) -> Self {
-        limits::hold(size_of_val(items.as_slice()));
+        pay_for(&items);
         Self { data: Rc::new(ListData::new(items.into(), None, false)), go_type }
     }
 
@@ -110,7 +112,7 @@ impl List {
         if let Some(ListData { items, source: None, sorted, nil }) = Rc::get_mut(&mut self.data)
             && let (Some(items), None) = (items.get_mut(), sorted.get())
         {
-            limits::hold(size_of_val(more));
+            pay_for(more);
             items.extend_from_slice(more);
             *nil = false;
             return self.with_type(Type::LIST);
@@ -135,11 +137,6 @@ impl List {
         self.data.loaded().unwrap_or_default()
     }
 
-    /// Whether the items were made for this handle alone.
-    pub(crate) fn is_fresh(&self) -> bool {
-        Rc::strong_count(&self.data) == 1 && self.data.source.is_none()
-    }
-
     pub(crate) fn address(&self) -> usize {
         Rc::as_ptr(&self.data).addr()
     }
@@ -149,10 +146,17 @@ impl List {
         // Loading may read this same list, so it must finish before the cell is touched.
         let items = (0..self.count()).filter_map(|index| self.item(index)).collect::<Vec<_>>();
         self.data.items.get_or_init(|| {
-            limits::hold(size_of_val(items.as_slice()));
+            pay_for(&items);
             items
         })
     }
+}
+
+/// Counts the memory that new items take, and the work of making them.
+#[inline]
+fn pay_for(items: &[Value]) {
+    limits::hold(size_of_val(items));
+    limits::add_work(items.len() / ITEMS_PER_STEP);
 }
 
 impl Deref for List {

@@ -63,3 +63,10 @@ fn enormous_patterns_are_refused() {
         assert_refused(&format!(r#"{{{{ regexMatch (repeat {pattern}) "a" }}}}"#));
     }
 }
+
+#[test]
+fn searching_a_list_counts_as_work_and_appending_only_by_what_it_adds() {
+    assert_refused("{{ $a := until 1000000 }}{{ range 1000 }}{{ $_ := has 0 $a }}{{ end }}");
+    let grown = "{{ $a := list }}{{ range 100000 }}{{ $a = append $a . }}{{ end }}count: {{ len $a }}";
+    assert!(render_template(grown).unwrap().contains("count: 100000"));
+}

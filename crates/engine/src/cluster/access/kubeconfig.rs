@@ -75,7 +75,9 @@ fn read(paths: &[PathBuf]) -> Result<Kubeconfig, Error> {
         merged = Kubeconfig::read_from(path).and_then(|next| merged.merge(next)).map_err(|error| {
             let path = path.display();
             Error::Settings(match error {
-                KubeconfigError::ReadConfig(cause, _) => format!("cannot read the kubeconfig {path}: {cause}"),
+                KubeconfigError::ReadConfig(cause, _) => {
+                    format!("cannot read the kubeconfig {path}: {cause}. Check `config_path` or KUBE_CONFIG_PATH")
+                }
                 // The parser's own text quotes the file, which holds credentials.
                 KubeconfigError::Parse(cause) => {
                     let line = cause.location().map(|at| format!(" (line {})", at.line())).unwrap_or_default();

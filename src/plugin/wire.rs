@@ -1,7 +1,5 @@
 //! Typed models to and from the bytes that Terraform exchanges.
 
-use std::io;
-
 use base64::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -31,26 +29,8 @@ pub(super) fn decode<T: DeserializeOwned>(encoded: Option<&Encoded>) -> Result<T
 }
 
 pub(super) fn encode(value: &impl Serialize) -> Result<Encoded, Problem> {
-    let failure = |error| Problem::new("Cannot encode the reply", error);
-    // A reply may run to megabytes, and a buffer that grows leaves each of its earlier sizes behind.
-    let mut size = ByteCount(0);
-    rmp_serde::encode::write_named(&mut size, value).map_err(failure)?;
-    let mut msgpack = Vec::with_capacity(size.0);
-    rmp_serde::encode::write_named(&mut msgpack, value).map_err(failure)?;
+    let msgpack = rmp_serde::to_vec_named(value).map_err(|error| Problem::new("Cannot encode the reply", error))?;
     Ok(Encoded { msgpack })
-}
-
-struct ByteCount(usize);
-
-impl io::Write for ByteCount {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len();
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 /// Our part of a resource's private state; the default where another provider wrote it.

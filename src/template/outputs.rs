@@ -1,21 +1,39 @@
 //! What a `helm_template` gives, laid out as hashicorp/helm lays it out.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use chart::model::Crd;
 use chart::render::Listed;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use tf_provider::value::Value;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Outputs {
     pub(super) manifest: Value<String>,
     pub(super) manifests: Value<BTreeMap<String, Value<String>>>,
-    pub(super) crds: Value<Vec<Value<String>>>,
+    pub(super) crds: Value<Vec<Value<SharedText>>>,
     pub(super) notes: Value<String>,
     pub(super) id: Value<String>,
     pub(super) merged_values: Value<String>,
     pub(super) values_hash: Value<String>,
+}
+
+/// A file of the chart, sent without a copy: definitions run to megabytes.
+#[derive(Clone, Deserialize)]
+#[serde(from = "String")]
+pub(super) struct SharedText(Arc<[u8]>);
+
+impl From<String> for SharedText {
+    fn from(text: String) -> Self {
+        Self(text.into_bytes().into())
+    }
+}
+
+impl Serialize for SharedText {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&String::from_utf8_lossy(&self.0))
+    }
 }
 
 impl Outputs {
@@ -30,7 +48,7 @@ impl Outputs {
             all.extend(parts);
         }
         let manifests = by_template.into_iter().map(|(path, parts)| (path.to_owned(), Value::Value(parts.concat())));
-        let crds = crds.iter().map(|crd| Value::Value(String::from_utf8_lossy(&crd.data).into_owned()));
+        let crds = crds.iter().map(|crd| Value::Value(SharedText(crd.data.clone())));
         Self {
             manifest: Value::Value(all.concat()),
             manifests: Value::Value(manifests.collect()),

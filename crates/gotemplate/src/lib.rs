@@ -14,7 +14,7 @@
 //! });
 //!
 //! let mut set = TemplateSet::new();
-//! set.add("greeting", Arc::new(Template::parse("greeting", b"Hello, {{ shout . }}!", &FUNCTIONS)?));
+//! set.add("greeting", Arc::new(Template::parse("greeting", *b"Hello, {{ shout . }}!", &FUNCTIONS)?));
 //! let executor = Executor::new(Arc::new(set), &FUNCTIONS);
 //! assert_eq!(executor.execute("greeting", Value::from("world"))?, b"Hello, WORLD!");
 //! # Ok::<(), gotemplate::Error>(())

@@ -7,25 +7,25 @@ use crate::{Error, ErrorKind, Functions, Location, Result, limits};
 
 /// One parsed file: its body and its `define`s. It is `Send + Sync`.
 pub struct Template {
-    source: Box<[u8]>,
+    source: Arc<[u8]>,
     body: Body,
     definitions: Vec<Body>,
 }
 
 impl Template {
     /// Parses `source`. `name` appears only in a syntax error.
-    pub fn parse(name: &str, source: &[u8], functions: &'static Functions) -> Result<Self> {
-        Self::parse_as(Some(name), source, functions)
+    pub fn parse(name: &str, source: impl Into<Arc<[u8]>>, functions: &'static Functions) -> Result<Self> {
+        Self::parse_as(Some(name), source.into(), functions)
     }
 
-    pub(crate) fn parse_as(name: Option<&str>, source: &[u8], functions: &'static Functions) -> Result<Self> {
+    pub(crate) fn parse_as(name: Option<&str>, source: Arc<[u8]>, functions: &'static Functions) -> Result<Self> {
         limits::check_text(source.len())?;
-        match syntax::parse(source, functions) {
-            Ok((body, definitions)) => Ok(Self { source: source.into(), body, definitions }),
+        match syntax::parse(&source, functions) {
+            Ok((body, definitions)) => Ok(Self { source, body, definitions }),
             Err(fault) => Err(Error::of_kind(ErrorKind::Syntax, fault.message).at(Location::new(
                 name,
                 None,
-                source,
+                &source,
                 fault.offset,
             ))),
         }

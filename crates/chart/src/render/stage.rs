@@ -170,7 +170,7 @@ fn is_partial(path: &str) -> bool {
 
 /// A parsed template points into its table of functions, so only those of the usual table are kept.
 fn parse(path: &str, template: &TemplateFile, functions: &'static Functions) -> gotemplate::Result<Arc<Template>> {
-    let parse = || Template::parse(path, &template.file.data, functions).map(Arc::new);
+    let parse = || Template::parse(path, template.file.data.clone(), functions).map(Arc::new);
     let kept = ptr::eq(functions, &*calls::FUNCTIONS).then(|| template.parsed.get_or_init(|| parse().ok()));
     kept.cloned().flatten().map_or_else(parse, Ok)
 }

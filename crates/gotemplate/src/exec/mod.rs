@@ -117,7 +117,7 @@ impl Executor {
             return Ok(Rc::clone(template));
         }
         self.budget.spend(text.len() / 4)?;
-        let template = Rc::new(Template::parse_as(None, text, self.functions)?);
+        let template = Rc::new(Template::parse_as(None, text.as_bytes().into(), self.functions)?);
         if cache.bytes > MAX_CACHED_TEXT_BYTES {
             *cache = ParsedTexts::default();
         }

@@ -10,6 +10,7 @@ mod provider;
 #[cfg(test)]
 mod reference;
 mod release;
+mod step_limit;
 mod template;
 mod values;
 

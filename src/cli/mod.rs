@@ -25,7 +25,9 @@ enum Command {
 }
 
 pub(crate) async fn run() -> anyhow::Result<()> {
-    match Command::parse() {
+    let command = Command::parse();
+    crate::step_limit::apply()?;
+    match command {
         Command::Install(arguments) => install::run(&arguments),
         Command::Template(arguments) => template::run(&arguments).await,
         Command::Values(arguments) => values::run(&arguments).await,

@@ -16,6 +16,7 @@ use crate::application::template::ApplicationTemplate;
 use crate::functions::{EnvRefs, MergeValues};
 use crate::plugin::{Catalog, Configurable, Problem, Tree};
 use crate::release::Release;
+use crate::step_limit;
 use crate::template::Template;
 use crate::values::Values;
 
@@ -53,6 +54,7 @@ impl Configurable for Provider {
     }
 
     fn configure(&self, config: BTreeMap<String, Value<Tree>>) -> Result<(), Problem> {
+        step_limit::apply().map_err(|error| Problem::new("Invalid environment variable", error))?;
         let session = config::session(config, self.stop.clone())?;
         self.session
             .set(session)

@@ -1,6 +1,8 @@
-//! What a render may use. Each limit is far above what real templates need.
+//! What a render may use.
 
 use std::cell::Cell;
+use std::num::NonZeroUsize;
+use std::sync::OnceLock;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -25,8 +27,28 @@ pub const MAX_ITEMS: usize = 4_000_000;
 /// The most bytes that the strings, lists and maps of one thread may hold at once.
 pub const MAX_LIVE_BYTES: usize = 512 << 20;
 
-/// The most work in one render. A step is about one action, function call or turn of a loop.
-pub const MAX_STEPS: usize = 30_000_000;
+/// The most work in one render, unless [`set_step_limit`] says otherwise: about a second's. A step is about one action,
+/// function call or turn of a loop.
+const DEFAULT_STEPS: usize = 30_000_000;
+
+static STEP_LIMIT: OnceLock<(usize, &str)> = OnceLock::new();
+
+/// Sets the most steps in one render for this process; `None` keeps the default. The error at the limit tells users to
+/// raise `setting`. Only the first call counts.
+pub fn set_step_limit(steps: Option<NonZeroUsize>, setting: &'static str) {
+    STEP_LIMIT.get_or_init(|| (steps.map_or(DEFAULT_STEPS, NonZeroUsize::get), setting));
+}
+
+pub(crate) fn max_steps() -> usize {
+    STEP_LIMIT.get().map_or(DEFAULT_STEPS, |&(steps, _)| steps)
+}
+
+#[cold]
+pub(crate) fn too_much_work() -> Error {
+    let remedy = STEP_LIMIT.get().map(|(_, setting)| format!("; if it is meant to, raise {setting}"));
+    let millions = max_steps() as f64 / 1e6;
+    exceeded(format!("rendering takes more than the limit of {millions} million steps{}", remedy.unwrap_or_default()))
+}
 
 /// Refuses a string of this length. Call it before building one whose size comes from an argument.
 #[inline]

@@ -2,6 +2,7 @@
 
 mod command;
 mod data_source;
+mod step_limit;
 mod validate;
 
 use testbed::Workspace;

@@ -22,6 +22,7 @@ pub(crate) use calls::{Trace, drop_no_value, register_functions};
 pub use capabilities::{Capabilities, InvalidKubeVersion, KubeVersion};
 use documents::split_documents;
 pub use error::RenderError;
+pub use gotemplate::limits::set_step_limit;
 pub use lint::lint;
 pub use listing::{Listed, Listing, UnknownTemplate};
 pub(crate) use objects::VALUES;

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use crate::limits::{self, MAX_CALL_DEPTH, MAX_STEPS, MAX_TEXT_BYTES, STACK_BYTES, exceeded};
-use crate::{Error, Result, Value};
+use crate::limits::{self, MAX_CALL_DEPTH, MAX_TEXT_BYTES, STACK_BYTES, exceeded, too_much_work};
+use crate::{Result, Value};
 
 /// The stack left for what runs between two template calls: nested blocks, and functions that recurse over a value.
 const STACK_RESERVE: usize = 48 << 20;
@@ -26,7 +26,7 @@ impl Budget {
         // Work that was done before this render is not its to pay for.
         limits::take_work();
         Self {
-            steps_left: Cell::new(MAX_STEPS),
+            steps_left: Cell::new(limits::max_steps()),
             call_depth: Cell::new(0),
             output_bytes: Cell::new(0),
             stack_start: stack_position(),
@@ -98,11 +98,6 @@ impl Budget {
     pub(super) fn leave_call(&self) {
         self.call_depth.set(self.call_depth.get() - 1);
     }
-}
-
-#[cold]
-fn too_much_work() -> Error {
-    exceeded(format!("rendering takes more than the limit of {} million steps", MAX_STEPS / 1_000_000))
 }
 
 fn stack_position() -> usize {

@@ -1,12 +1,18 @@
 //! Merging, rendering and index reading, without Terraform or a cluster.
 
-use benchmarks::inputs::{CHART, large_repository, layer, platform};
+mod support {
+    pub(crate) mod platform;
+    pub(crate) mod repository;
+}
+
 use chart::model::Chart;
 use chart::render::{Options, ReleaseInfo, render};
 use chart::values::{Body, Context, Inputs, Interpret, Layer, resolve};
 use criterion::Criterion;
 use serde_json::json;
 use sources::{Request, Settings, Sources};
+use support::platform::{CHART, layer, platform};
+use support::repository::large_repository;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,9 +1,16 @@
 //! What ten times the releases, values, objects or history cost, and how soon Ctrl-C is obeyed.
 
+mod support {
+    pub(crate) mod fleet;
+    pub(crate) mod meter;
+    pub(crate) mod platform;
+}
+
 use std::time::Instant;
 
-use benchmarks::inputs::{platform, releases};
-use benchmarks::measure;
+use support::fleet::releases;
+use support::meter::measure;
+use support::platform::platform;
 use testbed::{Proxy, Workspace};
 
 const APPLY: (&str, &[&str]) = ("Apply", &["apply", "-auto-approve"]);

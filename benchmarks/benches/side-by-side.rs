@@ -1,9 +1,18 @@
 //! Runs the same configurations on hashicorp/helm and on this provider, and prints a Markdown table.
 
+mod support {
+    pub(crate) mod fleet;
+    pub(crate) mod meter;
+    pub(crate) mod platform;
+    pub(crate) mod repository;
+}
+
 use std::path::Path;
 
-use benchmarks::inputs::{CHART, large_repository, platform, releases};
-use benchmarks::{Cost, measure};
+use support::fleet::releases;
+use support::meter::{Cost, measure};
+use support::platform::{CHART, platform};
+use support::repository::large_repository;
 use testbed::{ControlPlane, Workspace, tools};
 
 const APPLY: &[&str] = &["apply", "-auto-approve"];

@@ -12,13 +12,13 @@ const TICKS_PER_SECOND: f64 = 100.0;
 
 /// The cost of a command.
 #[derive(Clone, Copy)]
-pub struct Cost {
+pub(crate) struct Cost {
     /// From start to end.
-    pub seconds: f64,
+    pub(crate) seconds: f64,
     /// Of all the provider's processes together.
-    pub cpu_seconds: f64,
+    cpu_seconds: f64,
     /// Of the largest of those.
-    pub peak_mib: f64,
+    peak_mib: f64,
 }
 
 impl fmt::Display for Cost {
@@ -28,7 +28,7 @@ impl fmt::Display for Cost {
 }
 
 /// Runs Terraform, which must succeed.
-pub fn measure(workspace: &Workspace, args: &[&str]) -> Cost {
+pub(crate) fn measure(workspace: &Workspace, args: &[&str]) -> Cost {
     let start = Instant::now();
     let mut terraform = workspace.spawn(args);
     let mut providers = HashMap::new();

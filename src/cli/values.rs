@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use chart::render::Options;
 use chart::values::{Cloak, Interpret, Path, Resolved};
-use engine::cluster::{self, Cluster};
+use engine::kube::{self, Cluster};
 use engine::prepare::{self, Prepared, Seed};
 use engine::records::{Driver, Store};
 
@@ -76,7 +76,7 @@ pub(super) async fn run(arguments: &Arguments) -> Result<()> {
 
 /// The cluster that the provider's `KUBE_*` variables name or, failing those, the one that `helm` would use.
 fn store() -> Result<Option<Store>> {
-    let mut settings = cluster::Settings::default().with_environment()?;
+    let mut settings = kube::Settings::default().with_environment()?;
     if settings.host.is_none() && settings.config_path.is_none() && settings.config_paths.is_empty() {
         let default = || std::env::home_dir().map(|home| home.join(".kube").join("config").into());
         let paths = std::env::var_os("KUBECONFIG").or_else(default).unwrap_or_default();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use engine::cluster::{self, Cluster};
+use engine::kube::{self, Cluster};
 use engine::prepare::{Connection, Session};
 use engine::records::Driver;
 use serde::Deserialize;
@@ -104,7 +104,7 @@ fn connection(config: &mut Config) -> Result<Connection, Problem> {
     let driver = config.helm_driver.take().or_else(|| variable("HELM_DRIVER")).filter(|name| !name.is_empty());
     let driver: Option<Driver> =
         driver.as_deref().map(str::parse).transpose().map_err(|error| Problem::invalid("helm_driver", error))?;
-    let settings = cluster::Settings {
+    let settings = kube::Settings {
         qps: config.qps.as_ref().map(Number::as_f64),
         burst_limit: config.burst_limit.as_ref().map(|burst| burst.as_f64() as i64),
         ..cluster_settings(config.kubernetes.take().unwrap_or_default())
@@ -113,14 +113,14 @@ fn connection(config: &mut Config) -> Result<Connection, Problem> {
     Ok(Connection::new(Cluster::new(settings), driver.unwrap_or_default()))
 }
 
-fn cluster_settings(kubernetes: Kubernetes) -> cluster::Settings {
-    let exec = kubernetes.exec.map(|exec| cluster::Exec {
+fn cluster_settings(kubernetes: Kubernetes) -> kube::Settings {
+    let exec = kubernetes.exec.map(|exec| kube::Exec {
         api_version: exec.api_version,
         command: exec.command,
         args: exec.args.into_iter().flatten().flatten().collect(),
         env: exec.env.into_iter().flatten().filter_map(|(name, value)| Some((name, value?))).collect(),
     });
-    cluster::Settings {
+    kube::Settings {
         host: kubernetes.host,
         username: kubernetes.username,
         password: kubernetes.password,
@@ -137,7 +137,7 @@ fn cluster_settings(kubernetes: Kubernetes) -> cluster::Settings {
         token: kubernetes.token,
         proxy_url: kubernetes.proxy_url,
         exec,
-        ..cluster::Settings::default()
+        ..kube::Settings::default()
     }
 }
 

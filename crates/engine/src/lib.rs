@@ -2,9 +2,9 @@
 
 pub mod actions;
 mod brevity;
-pub mod cluster;
 pub mod diff;
 mod json;
+pub mod kube;
 mod objects;
 pub mod prepare;
 pub mod reconcile;

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::SourceError;
-use crate::cluster::Reason;
+use crate::kube::Reason;
 use crate::records::Status;
-use crate::{cluster, objects, records, wait};
+use crate::{kube, objects, records, wait};
 
 /// Why an action did not succeed.
 #[derive(Debug, thiserror::Error)]
@@ -16,7 +16,7 @@ pub enum Error {
     Source(SourceError),
     /// A request failed.
     #[error(transparent)]
-    Cluster(#[from] cluster::Error),
+    Cluster(#[from] kube::Error),
     /// A record could not be read, written or held.
     #[error(transparent)]
     Record(records::Error),
@@ -123,7 +123,7 @@ impl Error {
     }
 
     /// Whether it says nothing about the chart, so that trying again may do better.
-    pub(super) fn is_passing(&self) -> bool {
+    pub(super) fn is_transient(&self) -> bool {
         match self.root() {
             Self::Cluster(error) => !error.is(Reason::Invalid) && !error.is_absent(),
             other => matches!(other, Self::Cancelled | Self::TimedOut(_)),

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::{Error, Options, Target};
-use crate::cluster::{self, Cluster, Manner, Verb, Written};
+use crate::kube::{self, Cluster, Verb, WriteOptions, Written};
 use crate::objects::{ObjectId, Owner};
 use crate::{abridged, unpoisoned};
 
@@ -77,10 +77,11 @@ impl<'a> Run<'a> {
     }
 
     /// Writes an object as the options ask, and keeps the server's warnings.
-    pub(super) async fn write(&self, verb: Verb, id: &ObjectId, body: &Value) -> Result<Written, cluster::Error> {
+    pub(super) async fn write(&self, verb: Verb, id: &ObjectId, body: &Value) -> Result<Written, kube::Error> {
         let ignore_unknown_fields = self.options.disable_openapi_validation;
-        let manner = Manner { ignore_unknown_fields, webhook_patience: self.patience(), ..Manner::default() };
-        let written = self.cluster.write(verb, id, body, manner).await?;
+        let options =
+            WriteOptions { ignore_unknown_fields, webhook_timeout: self.patience(), ..WriteOptions::default() };
+        let written = self.cluster.write(verb, id, body, options).await?;
         written.warnings.iter().for_each(|warning| self.warn(format!("{id}: {warning}")));
         Ok(written)
     }

@@ -89,7 +89,7 @@ async fn dismantle(run: &Run<'_>, survey: &Survey, footprint: &Footprint, mut re
     }
     // A post-delete hook that cannot succeed is reported, but must not keep a release without objects for ever.
     let hooks = hooks::run(run, &mut release.hooks, "post-delete").await;
-    if !hooks.as_ref().is_err_and(Error::is_passing) {
+    if !hooks.as_ref().is_err_and(Error::is_transient) {
         purge(run, survey).await?;
     }
     hooks

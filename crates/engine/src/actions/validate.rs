@@ -4,7 +4,7 @@ use super::footprint::Footprint;
 use super::run::{Run, together};
 use super::steps::preflight::Manifest;
 use super::{Error, Target};
-use crate::cluster::{Manner, Reason, Verb};
+use crate::kube::{Reason, Verb, WriteOptions};
 use crate::objects::{self, Object};
 
 /// Checks that the cluster knows each object's kind, that none belongs to something else, and by a dry run that
@@ -23,11 +23,14 @@ async fn check(run: &Run<'_>, manifest: &str) -> Result<(), Error> {
 }
 
 async fn dry_run(run: &Run<'_>, object: &Object) -> Result<(), Error> {
-    let manner =
-        Manner { dry_run: true, ignore_unknown_fields: run.options.disable_openapi_validation, ..Manner::default() };
-    match run.cluster.write(Verb::Create, &object.id, &object.body, manner).await {
+    let options = WriteOptions {
+        dry_run: true,
+        ignore_unknown_fields: run.options.disable_openapi_validation,
+        ..WriteOptions::default()
+    };
+    match run.cluster.write(Verb::Create, &object.id, &object.body, options).await {
         Ok(written) => written.warnings.iter().for_each(|warning| run.warn(format!("{}: {warning}", object.id))),
-        Err(error) if error.is(Reason::Invalid) || (error.is_passing() && !error.is(Reason::WebhookDown)) => {
+        Err(error) if error.is(Reason::Invalid) || (error.is_transient() && !error.is(Reason::WebhookDown)) => {
             return Err(error.into());
         }
         // A namespace, right or definition that is missing now may be there by the time of the install.

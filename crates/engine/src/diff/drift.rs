@@ -10,7 +10,7 @@ use super::field::{self, Field};
 use super::ignore::IgnoredField;
 use super::label;
 use super::listings::Listings;
-use crate::cluster::{Cluster, Error};
+use crate::kube::{Cluster, Error};
 use crate::objects::{Object, ObjectId};
 
 /// How many objects of one release are read at once.

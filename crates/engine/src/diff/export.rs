@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use super::is_secret;
-use crate::cluster::{Cluster, Error};
 use crate::json::text;
+use crate::kube::{Cluster, Error};
 use crate::objects::{Object, ObjectId};
 
 /// What stands for each value of a Secret. A hash, which hashicorp/helm shows, would let a weak one be guessed.

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
-use crate::cluster::{Cluster, Query};
 use crate::json::text;
+use crate::kube::{Cluster, Query};
 use crate::objects::ObjectId;
 
 /// Up to this many objects of one kind in one namespace are cheaper to read one by one.

@@ -2,7 +2,7 @@
 
 use chart::render::Influences;
 
-use crate::{cluster, objects, records};
+use crate::{kube, objects, records};
 
 /// A failure, worded for the user. Its text holds no secret.
 #[derive(Debug, thiserror::Error)]
@@ -65,7 +65,7 @@ pub enum Error {
     Manifest(#[from] objects::Error),
     /// A request failed.
     #[error(transparent)]
-    Cluster(#[from] cluster::Error),
+    Cluster(#[from] kube::Error),
     /// A release's records cannot be read.
     #[error(transparent)]
     Records(#[from] records::Error),

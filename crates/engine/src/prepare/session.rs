@@ -8,8 +8,8 @@ use sources::Sources;
 use tokio_util::sync::CancellationToken;
 
 use super::Error;
-use crate::cluster::Cluster;
 use crate::diff::Observer;
+use crate::kube::Cluster;
 use crate::records::{Driver, Store};
 
 /// The provider's chart sources, cluster and settings.

@@ -13,7 +13,7 @@ use super::live::objects_of;
 use super::observe::recall;
 use super::promise::Trial;
 use super::{Baseline, Desired, Live, Memory, PostRendered, Promise, Summary};
-use crate::cluster;
+use crate::kube;
 use crate::objects;
 use crate::prepare::{self, Error, Prepared, Session, Warning, blocking};
 use crate::records::{Record, Status};
@@ -39,7 +39,7 @@ pub async fn forecast_install(session: &Session, desired: &Desired) -> Result<(P
     let mut warnings = Vec::new();
     let release = desired.release(1, false);
     let live = tokio::time::timeout(PATIENCE, desired.live_options(session, release.clone())).await;
-    if let Ok(Err(error @ Error::Cluster(cluster::Error::NotConfigured))) = &live {
+    if let Ok(Err(error @ Error::Cluster(kube::Error::NotConfigured))) = &live {
         warnings.push(Warning::new("The apply will need a cluster", error));
     }
     let offline = || Options { subchart_notes: desired.spec.subchart_notes, ..Options::offline(release) };

@@ -1,6 +1,6 @@
 //! What can go wrong with a release's records.
 
-use crate::cluster;
+use crate::kube;
 
 /// A record that cannot be read or written.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -8,7 +8,7 @@ use crate::cluster;
 pub enum Error {
     /// The request failed.
     #[error(transparent)]
-    Cluster(#[from] cluster::Error),
+    Cluster(#[from] kube::Error),
     /// The storage driver is not one of ours.
     #[error("the storage driver {0:?} is not supported: `helm_driver` must be \"secret\", \"configmap\" or \"memory\"")]
     Driver(String),

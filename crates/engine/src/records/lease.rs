@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::{Error, Pulse, Record, Release, Status, Store};
-use crate::cluster::{LONGEST_OUTAGE, Verb};
+use crate::kube::{LONGEST_OUTAGE, Verb};
 use crate::unpoisoned;
 
 /// How long a heartbeat must be seen to stand still before its record is taken over.
@@ -153,7 +153,7 @@ impl Lease {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cluster::{Cluster, Settings};
+    use crate::kube::{Cluster, Settings};
     use crate::records::{Driver, Mark, Note};
 
     fn draft() -> Record {

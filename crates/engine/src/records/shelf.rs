@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::record::object_name;
 use super::{Error, Record};
-use crate::cluster::{Cluster, Manner, Query, Reason, Verb};
+use crate::kube::{Cluster, Query, Reason, Verb, WriteOptions};
 use crate::objects::ObjectId;
 use crate::unpoisoned;
 
@@ -101,8 +101,12 @@ impl Shelf {
             return Ok(self.remember(verb, id, record));
         }
         // Others judge a held record by its heartbeat, so its writes do not queue behind those of objects.
-        let manner = Manner { urgent: verb == Verb::Replace, webhook_patience: WEBHOOK_PATIENCE, ..Manner::default() };
-        match self.cluster.write(verb, &id, &record.object, manner).await {
+        let options = WriteOptions {
+            urgent: verb == Verb::Replace,
+            webhook_timeout: WEBHOOK_PATIENCE,
+            ..WriteOptions::default()
+        };
+        match self.cluster.write(verb, &id, &record.object, options).await {
             Ok(written) => Ok(Some(record.clone().stored_as(&written.metadata))),
             Err(error) if error.is(Reason::AlreadyExists) || error.is(Reason::Conflict) => Ok(None),
             Err(error) if error.is(Reason::NotFound) && verb == Verb::Replace => Ok(None),

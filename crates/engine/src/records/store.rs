@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::shelf::Shelf;
 use super::{Driver, Entry, Error, Mark, Pulse, Record, Status};
-use crate::cluster::{Cluster, Verb};
+use crate::kube::{Cluster, Verb};
 use crate::unpoisoned;
 
 /// The most whole records that are fetched in the hope of finding the last one in a single request.

@@ -11,8 +11,8 @@ use super::follow::{Report, name};
 use super::readiness::condition;
 use super::verdict::Goal;
 use crate::abridged;
-use crate::cluster::{Cluster, Query};
 use crate::json::{items, text};
+use crate::kube::{Cluster, Query};
 use crate::objects::pod_selector;
 
 const OBJECTS_SHOWN: usize = 5;

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::verdict::{Goal, Verdict};
 use super::workloads;
-use crate::cluster::{Cluster, Error, Event, Query, Reason};
 use crate::json::text;
+use crate::kube::{Cluster, Error, Event, Query, Reason};
 use crate::objects::{ObjectId, pod_selector};
 
 /// With more objects of one kind in one namespace than this, one watch of the whole kind is cheaper.

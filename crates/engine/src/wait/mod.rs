@@ -12,7 +12,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use tokio::time::{Instant, interval_at, sleep};
 
-use crate::cluster::{self, Cluster};
+use crate::kube::{self, Cluster};
 use crate::objects::{Object, ObjectId};
 use follow::Report;
 use verdict::{Goal, Verdict};
@@ -37,7 +37,7 @@ pub enum Error {
     Failed(String),
     /// The objects could not be read.
     #[error(transparent)]
-    Cluster(#[from] cluster::Error),
+    Cluster(#[from] kube::Error),
 }
 
 /// Waits until all objects are ready at once, as Helm 3 judges it. Jobs count only with `wait_for_jobs`.

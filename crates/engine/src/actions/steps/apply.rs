@@ -12,8 +12,8 @@ use super::{crds, remove};
 use crate::actions::Error;
 use crate::actions::footprint::{Footprint, Origin, Trace};
 use crate::actions::run::{Run, together};
-use crate::cluster::{self, Reason, Verb};
 use crate::json::items;
+use crate::kube::{self, Reason, Verb};
 use crate::objects::{self, Definition, Object, ObjectId};
 use crate::unpoisoned;
 
@@ -150,7 +150,7 @@ impl Applier<'_> {
 }
 
 /// Whether a write failed only because the object is no longer as it was read.
-fn is_stale(error: &cluster::Error, existed: bool) -> bool {
+fn is_stale(error: &kube::Error, existed: bool) -> bool {
     error.is(Reason::Conflict) || error.is(Reason::AlreadyExists) || (existed && error.is(Reason::NotFound))
 }
 

@@ -8,8 +8,8 @@ use tokio::time::{Instant, sleep};
 
 use crate::actions::run::{Run, together};
 use crate::actions::{Error, Next};
-use crate::cluster::{self, Reason, Verb};
 use crate::json::items;
+use crate::kube::{self, Reason, Verb};
 use crate::objects::{self, Definition, Object};
 use crate::wait;
 
@@ -138,7 +138,7 @@ pub(super) async fn await_served(run: &Run<'_>, definitions: &[Definition]) -> R
     Ok(())
 }
 
-async fn is_served(run: &Run<'_>, definitions: &[Definition]) -> Result<bool, cluster::Error> {
+async fn is_served(run: &Run<'_>, definitions: &[Definition]) -> Result<bool, kube::Error> {
     let served = run.cluster.capabilities().await?.api_versions;
     let has = |definition: &Definition, version| served.contains(&format!("{version}/{}", definition.kind));
     Ok(definitions.iter().all(|definition| definition.api_versions.iter().all(|version| has(definition, version))))

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::actions::Error;
 use crate::actions::run::{Run, together};
-use crate::cluster::Query;
 use crate::json::text;
+use crate::kube::Query;
 use crate::objects::{Object, ObjectId, pod_selector};
 
 pub(in crate::actions) async fn recreate(run: &Run<'_>, objects: Vec<&Object>) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use crate::actions::Error;
 use crate::actions::footprint::{Footprint, Origin, key, kind_of};
 use crate::actions::run::{Run, together};
 use crate::objects::{Definition, Holder, Object, ObjectId};
-use crate::{abridged, cluster};
+use crate::{abridged, kube};
 
 const CONFLICTS_NAMED: usize = 5;
 
@@ -53,7 +53,7 @@ async fn scope(run: &Run<'_>, kind: ObjectId, definitions: &[Definition]) -> Res
     let definition = definitions.iter().find(|definition| definition.defines(&kind));
     let scope = match (run.cluster.is_namespaced(&kind.api_version, &kind.kind).await, definition) {
         (Ok(namespaced), _) => Scope { namespaced, awaits: None },
-        (Err(cluster::Error::UnknownKind { .. }), Some(definition)) => {
+        (Err(kube::Error::UnknownKind { .. }), Some(definition)) => {
             Scope { namespaced: definition.namespaced, awaits: Some(definition.clone()) }
         }
         (Err(error), _) => return Err(error.into()),

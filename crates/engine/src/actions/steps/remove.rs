@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::actions::Error;
 use crate::actions::footprint::{Origin, Trace};
 use crate::actions::run::{Run, together};
-use crate::cluster::{Deletion, Reason};
+use crate::kube::{Deletion, Reason};
 use crate::objects::{self, Holder, ObjectId};
 use crate::wait;
 

@@ -12,9 +12,9 @@ use rustls::server::ParsedCertificate;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 
-use crate::cluster::Error;
-use crate::cluster::access::{Access, Identity};
-use crate::cluster::error::with_causes;
+use crate::kube::Error;
+use crate::kube::access::{Access, Identity};
+use crate::kube::error::with_causes;
 
 const PEM_HINT: &str = "it must be PEM text, so use base64decode() or file() if need be";
 

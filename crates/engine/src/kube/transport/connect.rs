@@ -18,9 +18,9 @@ use tower::util::BoxCloneSyncService;
 use tower::{BoxError, Layer, ServiceExt};
 
 use super::tls;
-use crate::cluster::Error;
-use crate::cluster::access::{Access, Identity};
-use crate::cluster::error::with_causes;
+use crate::kube::Error;
+use crate::kube::access::{Access, Identity};
+use crate::kube::error::with_causes;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Pings find a connection that died silently, which a quiet watch never would.

@@ -1,7 +1,7 @@
 //! A Kubernetes API server: finding it, its kinds, and requests that survive passing faults.
 
 mod access;
-mod catalog;
+mod discovery;
 mod error;
 mod kinds;
 mod lookup;
@@ -19,7 +19,7 @@ pub(crate) use read::Query;
 pub use settings::{Exec, Settings};
 use transport::Transport;
 pub(crate) use watch::Event;
-pub(crate) use write::{Deletion, Manner, Verb, Written};
+pub(crate) use write::{Deletion, Verb, WriteOptions, Written};
 
 /// How long a wait that is under way outlasts a server that is down, as during a control plane upgrade.
 pub(crate) const LONGEST_OUTAGE: Duration = Duration::from_secs(120);
@@ -32,7 +32,7 @@ struct Shared {
     settings: Settings,
     transport: OnceLock<Arc<Transport>>,
     kinds: kinds::Kinds,
-    catalog: catalog::Catalog,
+    discovery: discovery::Discovery,
 }
 
 impl Cluster {
@@ -42,7 +42,7 @@ impl Cluster {
             settings,
             transport: OnceLock::new(),
             kinds: kinds::Kinds::default(),
-            catalog: catalog::Catalog::default(),
+            discovery: discovery::Discovery::default(),
         }))
     }
 

@@ -20,7 +20,7 @@ const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGrou
                           application/json";
 
 #[derive(Default)]
-pub(super) struct Catalog {
+pub(super) struct Discovery {
     version: OnceCell<ServerVersion>,
     core: Mutex<Listing>,
     groups: Mutex<Listing>,
@@ -94,11 +94,11 @@ struct Resource {
 impl Cluster {
     /// The server's version and APIs as they are now. A broken aggregated API is left out.
     pub async fn capabilities(&self) -> Result<Capabilities, Error> {
-        let catalog = &self.0.catalog;
+        let discovery = &self.0.discovery;
         let (version, core, groups) = futures::try_join!(
-            catalog.version.get_or_try_init(|| self.server_version()),
-            self.listing("/api", &catalog.core),
-            self.listing("/apis", &catalog.groups),
+            discovery.version.get_or_try_init(|| self.server_version()),
+            self.listing("/api", &discovery.core),
+            self.listing("/apis", &discovery.groups),
         )?;
         let mut names = BTreeSet::new();
         for Served { api_version, kinds } in core.iter().chain(groups.iter()) {
@@ -116,7 +116,7 @@ impl Cluster {
             Err(Error::UnknownKind { .. }) => {}
             outcome => return outcome.map(|_| Some(id.clone())),
         }
-        let groups = self.listing("/apis", &self.0.catalog.groups).await?;
+        let groups = self.listing("/apis", &self.0.discovery.groups).await?;
         let having_kind =
             groups.iter().filter(|served| served.kinds.as_ref().is_some_and(|all| all.contains(&id.kind)));
         let mut candidates =
@@ -125,7 +125,7 @@ impl Cluster {
     }
 
     pub(super) async fn lists_version(&self, api_version: &str) -> Result<bool, Error> {
-        let groups = self.listing("/apis", &self.0.catalog.groups).await?;
+        let groups = self.listing("/apis", &self.0.discovery.groups).await?;
         Ok(api_version == "v1" || groups.iter().any(|served| served.api_version == api_version))
     }
 

@@ -14,14 +14,14 @@ use serde_json::{Value, json};
 
 use super::Access;
 use super::credentials::{Credentials, Identity, bearer};
-use crate::cluster::{Error, Exec};
+use crate::kube::{Error, Exec};
 
 /// Long enough for a person to sign in through a browser.
 const PLUGIN_TIMEOUT: Duration = Duration::from_secs(300);
 const CLUSTER_EXTENSION: &str = "client.authentication.k8s.io/exec";
 const COMPLAINT_LINES: usize = 10;
 
-pub(in crate::cluster) struct Plugin {
+pub(in crate::kube) struct Plugin {
     exec: Exec,
     /// What the plugin is told about the cluster, if it asked.
     cluster: Option<Value>,

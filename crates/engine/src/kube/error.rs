@@ -89,7 +89,7 @@ impl Error {
     }
 
     /// Whether the same request may well succeed later, with nothing changed but time or credentials.
-    pub(crate) fn is_passing(&self) -> bool {
+    pub(crate) fn is_transient(&self) -> bool {
         self.is_outage() || matches!(self, Self::Credentials(_)) || self.is(Reason::Unauthorized)
     }
 

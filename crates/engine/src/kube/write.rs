@@ -27,14 +27,14 @@ pub(crate) enum Verb {
 
 /// How a write is sent.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Manner {
+pub(crate) struct WriteOptions {
     /// Let the server drop unknown fields without a warning.
     pub(crate) ignore_unknown_fields: bool,
     pub(crate) dry_run: bool,
     /// Skip the queue that `qps` makes, as a lock's heartbeat must.
     pub(crate) urgent: bool,
     /// How long to wait for an admission webhook that is not up yet.
-    pub(crate) webhook_patience: Duration,
+    pub(crate) webhook_timeout: Duration,
 }
 
 /// The answer to a write.
@@ -58,16 +58,16 @@ impl Cluster {
         verb: Verb,
         id: &ObjectId,
         body: &Value,
-        manner: Manner,
+        options: WriteOptions,
     ) -> Result<Written, Error> {
-        let mut request = write_request(verb, id, body, manner).accepting(METADATA);
+        let mut request = write_request(verb, id, body, options).accepting(METADATA);
         let name = if verb == Verb::Create { String::new() } else { id.name.clone() };
         let address = ObjectId { name, ..id.clone() };
         let began = Instant::now();
         let reply = loop {
             match self.send_to(&address, &mut request).await {
                 Err(error)
-                    if error.is(Reason::WebhookDown) && began.elapsed() + WEBHOOK_PAUSE < manner.webhook_patience =>
+                    if error.is(Reason::WebhookDown) && began.elapsed() + WEBHOOK_PAUSE < options.webhook_timeout =>
                 {
                     tracing::info!("waiting for an admission webhook to accept {id}");
                     tokio::time::sleep(WEBHOOK_PAUSE).await;
@@ -85,7 +85,7 @@ impl Cluster {
             Verb::Patch,
             id,
             patch,
-            Manner { dry_run: true, ignore_unknown_fields: true, ..Manner::default() },
+            WriteOptions { dry_run: true, ignore_unknown_fields: true, ..WriteOptions::default() },
         );
         self.send_to(id, &mut request).await?.json(&request)
     }
@@ -120,7 +120,7 @@ impl Cluster {
     }
 }
 
-fn write_request(verb: Verb, id: &ObjectId, body: &Value, manner: Manner) -> Request {
+fn write_request(verb: Verb, id: &ObjectId, body: &Value, options: WriteOptions) -> Request {
     let (method, word, content_type) = match verb {
         Verb::Create => (Method::POST, "create", "application/json"),
         Verb::Replace => (Method::PUT, "replace", "application/json"),
@@ -130,10 +130,10 @@ fn write_request(verb: Verb, id: &ObjectId, body: &Value, manner: Manner) -> Req
     let mut request = Request::new(method, format!("{word} {id}"))
         .body(content_type, body)
         .with("fieldManager", FIELD_MANAGER)
-        .with("fieldValidation", if manner.ignore_unknown_fields { "Ignore" } else { "" })
-        .with("dryRun", if manner.dry_run { "All" } else { "" })
+        .with("fieldValidation", if options.ignore_unknown_fields { "Ignore" } else { "" })
+        .with("dryRun", if options.dry_run { "All" } else { "" })
         .with("force", if verb == Verb::Apply { "true" } else { "" });
-    request.urgent = manner.urgent;
+    request.urgent = options.urgent;
     if id.kind == "Secret" {
         request.secrets = secret_texts(body);
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use base64::prelude::*;
 use kube::config::{AuthInfo, Cluster as ClusterEntry, Kubeconfig, KubeconfigError};
 
-use crate::cluster::{Error, Settings};
+use crate::kube::{Error, Settings};
 
 /// The cluster and user that the settings choose. Both are empty where no file or context is named.
 pub(super) fn select(settings: &Settings) -> Result<(ClusterEntry, AuthInfo), Error> {

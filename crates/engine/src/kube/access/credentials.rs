@@ -10,28 +10,28 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::plugin::Plugin;
 use super::{Access, kubeconfig};
-use crate::cluster::{Error, Settings};
+use crate::kube::{Error, Settings};
 
 /// How long a token file is trusted before it is read again; the kubelet rotates them well ahead.
 const TOKEN_FILE_LIFE: SignedDuration = SignedDuration::from_secs(60);
 
 /// A client certificate and its key, as PEM.
 #[derive(Clone, PartialEq)]
-pub(in crate::cluster) struct Identity {
-    pub(in crate::cluster) certificate: Vec<u8>,
-    pub(in crate::cluster) key: Vec<u8>,
+pub(in crate::kube) struct Identity {
+    pub(in crate::kube) certificate: Vec<u8>,
+    pub(in crate::kube) key: Vec<u8>,
 }
 
 /// What to present to the server for now.
 #[derive(Clone, Default)]
-pub(in crate::cluster) struct Credentials {
-    pub(in crate::cluster) authorization: Option<HeaderValue>,
-    pub(in crate::cluster) identity: Option<Identity>,
-    pub(in crate::cluster) expires: Option<Timestamp>,
+pub(in crate::kube) struct Credentials {
+    pub(in crate::kube) authorization: Option<HeaderValue>,
+    pub(in crate::kube) identity: Option<Identity>,
+    pub(in crate::kube) expires: Option<Timestamp>,
 }
 
 /// Where credentials come from.
-pub(in crate::cluster) enum Login {
+pub(in crate::kube) enum Login {
     Fixed(Credentials),
     TokenFile(PathBuf, Option<Identity>),
     Plugin(Plugin),
@@ -67,11 +67,11 @@ impl Login {
     }
 
     /// Whether asking again can give other credentials.
-    pub(in crate::cluster) fn is_renewable(&self) -> bool {
+    pub(in crate::kube) fn is_renewable(&self) -> bool {
         !matches!(self, Self::Fixed(_))
     }
 
-    pub(in crate::cluster) async fn credentials(&self) -> Result<Credentials, Error> {
+    pub(in crate::kube) async fn credentials(&self) -> Result<Credentials, Error> {
         match self {
             Self::Fixed(credentials) => Ok(credentials.clone()),
             Self::Plugin(plugin) => plugin.run().await,

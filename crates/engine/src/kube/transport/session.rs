@@ -12,8 +12,8 @@ use tokio::sync::Mutex;
 use tower::ServiceExt;
 
 use super::connect::{self, HttpClient};
-use crate::cluster::Error;
-use crate::cluster::access::{Access, Credentials};
+use crate::kube::Error;
+use crate::kube::access::{Access, Credentials};
 
 /// Credentials are kept at least this long, so that a wrong clock does not run a plugin for every request.
 const SHORTEST_LIFE: Duration = Duration::from_secs(1);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Request;
-use crate::cluster::{Error, Reason};
+use crate::kube::{Error, Reason};
 
 const LONGEST_MESSAGE: usize = 1200;
 /// A rejected value longer than this is a whole object, which hides the cause and may hold secrets.

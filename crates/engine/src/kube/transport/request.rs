@@ -5,31 +5,31 @@ use http::{HeaderValue, Method, header};
 use http_body_util::Full;
 use serde_json::Value;
 
-use crate::cluster::Error;
+use crate::kube::Error;
 
 const JSON: &str = "application/json";
 const USER_AGENT: &str = concat!("terraform-provider-helm/", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone)]
-pub(in crate::cluster) struct Request {
+pub(in crate::kube) struct Request {
     /// What it does, in words that follow "cannot".
-    pub(in crate::cluster) action: String,
-    pub(in crate::cluster) path: String,
-    pub(in crate::cluster) accept: &'static str,
-    pub(in crate::cluster) if_none_match: Option<HeaderValue>,
+    pub(in crate::kube) action: String,
+    pub(in crate::kube) path: String,
+    pub(in crate::kube) accept: &'static str,
+    pub(in crate::kube) if_none_match: Option<HeaderValue>,
     /// Whether it skips the queue that `qps` makes.
-    pub(in crate::cluster) urgent: bool,
+    pub(in crate::kube) urgent: bool,
     /// Whether its answer only adds detail, and is not worth a second try.
-    pub(in crate::cluster) optional: bool,
+    pub(in crate::kube) optional: bool,
     /// Texts that an error must not repeat.
-    pub(in crate::cluster) secrets: Vec<String>,
+    pub(in crate::kube) secrets: Vec<String>,
     pub(super) method: Method,
     query: Vec<(&'static str, String)>,
     body: Option<(&'static str, Bytes)>,
 }
 
 impl Request {
-    pub(in crate::cluster) fn new(method: Method, action: String) -> Self {
+    pub(in crate::kube) fn new(method: Method, action: String) -> Self {
         Self {
             action,
             path: String::new(),
@@ -44,22 +44,22 @@ impl Request {
         }
     }
 
-    pub(in crate::cluster) fn get(path: &str, action: &str) -> Self {
+    pub(in crate::kube) fn get(path: &str, action: &str) -> Self {
         Self { path: path.to_owned(), ..Self::new(Method::GET, action.to_owned()) }
     }
 
     /// Adds a query parameter, unless its value is empty.
-    pub(in crate::cluster) fn with(mut self, name: &'static str, value: impl Into<String>) -> Self {
+    pub(in crate::kube) fn with(mut self, name: &'static str, value: impl Into<String>) -> Self {
         self.query.extend(Some((name, value.into())).filter(|(_, value)| !value.is_empty()));
         self
     }
 
-    pub(in crate::cluster) fn accepting(mut self, media_types: &'static str) -> Self {
+    pub(in crate::kube) fn accepting(mut self, media_types: &'static str) -> Self {
         self.accept = media_types;
         self
     }
 
-    pub(in crate::cluster) fn body(mut self, content_type: &'static str, body: &Value) -> Self {
+    pub(in crate::kube) fn body(mut self, content_type: &'static str, body: &Value) -> Self {
         self.body = Some((content_type, serde_json::to_vec(body).unwrap_or_default().into()));
         self
     }

@@ -36,9 +36,17 @@ impl Workspace {
     /// `KUBE_CONFIG_PATH`, and `HELM_NAMESPACE` makes that namespace the default for it and for `helm`.
     #[expect(clippy::new_without_default, reason = "it creates a namespace, which a default value should not")]
     pub fn new() -> Self {
+        Self::in_namespace(&unique_name())
+    }
+
+    /// The same in a namespace that may exist, such as another workspace's.
+    pub fn in_namespace(namespace: &str) -> Self {
         let mut workspace = Self::offline();
-        let (cluster, namespace) = (Cluster::shared(), workspace.namespace.clone());
-        cluster.api.create("/api/v1/namespaces", &json!({"metadata": {"name": namespace}}));
+        let cluster = Cluster::shared();
+        workspace.namespace = namespace.to_owned();
+        if workspace.get("Namespace", namespace).is_none() {
+            cluster.api.create("/api/v1/namespaces", &json!({"metadata": {"name": namespace}}));
+        }
         // Pods are refused until a controller has made this account.
         eventually("the default service account", || workspace.get("ServiceAccount", "default"));
         let admin = workspace.private("admin.kubeconfig");
@@ -53,7 +61,7 @@ impl Workspace {
     pub fn offline() -> Self {
         let mut workspace = Self {
             scratch: Scratch::new(),
-            namespace: format!("t{}", hex::encode(rand::random::<[u8; 5]>())),
+            namespace: unique_name(),
             cli: "terraform",
             env: BTreeMap::new(),
             commands: AtomicUsize::new(0),
@@ -159,4 +167,8 @@ impl Workspace {
     fn private(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }
+}
+
+fn unique_name() -> String {
+    format!("t{}", hex::encode(rand::random::<[u8; 5]>()))
 }

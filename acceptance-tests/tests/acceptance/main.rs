@@ -20,6 +20,7 @@ mod references;
 mod reliability;
 mod rendering_options;
 mod secrets;
+mod stored_formats;
 mod support;
 mod takeover;
 mod template;

@@ -30,7 +30,7 @@ impl Setting {
     pub(crate) fn list_type() -> AttributeType {
         objects([
             required("name", Text, NAME),
-            optional("value", Text, "The value. Omitted, it is the empty string."),
+            optional("value", Text, "The value. Under `auto` and `string`, a comma in it is written `\\,`. Null or omitted, it is the empty string, with a warning."),
             optional("type", Text, "`auto` (the default, as Helm's `--set`), `string` (as `--set-string`), `literal` (YAML, under one top-level key), `verbatim` (text, untouched) or `json`."),
         ])
     }
@@ -49,7 +49,10 @@ impl Setting {
             Problem::invalid_item(argument, index, detail)
         })?;
         let name = required_field(&self.name, argument, index, "name")?.clone();
-        Ok(Body::Set { name, value: known(&self.value)?.cloned().unwrap_or_default(), kind })
+        Ok(match known(&self.value)? {
+            Some(value) => Body::Set { name, value: value.clone(), kind },
+            None => Body::SetNull { name, kind },
+        })
     }
 
     fn kind(&self) -> Known<Result<SetKind, String>> {
@@ -59,7 +62,10 @@ impl Setting {
 
 impl ListSetting {
     pub(super) fn list_type() -> AttributeType {
-        objects([required("name", Text, NAME), required("value", list_of(Text), "The items, each typed as `auto`.")])
+        objects([
+            required("name", Text, NAME),
+            required("value", list_of(Text), "The items, each typed as `auto`. A comma does not split one."),
+        ])
     }
 
     pub(super) fn body(&self, argument: &'static str, index: usize) -> Known<Body> {

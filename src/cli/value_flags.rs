@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use chart::values::{Body, Environment, EnvironmentFile, Inputs, Interpret, Layer, SetKind, split_assignments};
 
 #[derive(clap::Args)]
@@ -51,20 +51,23 @@ impl ValueFlags {
             ("--set-string", &self.set_string, SetKind::String),
         ];
         for (flag, lines, kind) in lines {
-            for (label, line) in labelled(flag, lines) {
-                let (name, value) = split(&label, line)?;
-                layers.push(set(&label, name.into(), value.into(), kind));
-            }
+            layers.extend(labelled(flag, lines).map(|(label, line)| set_flag(&label, line, kind)));
         }
         for (label, line) in labelled("--set-file", &self.set_file) {
+            if !line.contains('=') {
+                layers.push(set_flag(&label, line, SetKind::String));
+                continue;
+            }
             for (path, file) in split_assignments(line).with_context(|| label.clone())? {
-                layers.push(set(&label, path.to_string(), read(&file)?, SetKind::Verbatim));
+                layers.push(verbatim(&label, path.to_string(), read(&file)?));
             }
         }
         for (label, line) in labelled("--set-literal", &self.set_literal) {
-            // Helm knows no escapes in these names.
-            let (name, value) = split(&label, line)?;
-            layers.push(set(&label, name.replace('\\', r"\\"), value.into(), SetKind::Verbatim));
+            layers.push(match line.split_once('=') {
+                // Helm knows no escapes in these names.
+                Some((name, value)) => verbatim(&label, name.replace('\\', r"\\"), value.into()),
+                None => set_flag(&label, line, SetKind::String),
+            });
         }
         Ok(Inputs { layers, environment: self.environment()?, interpret: self.interpret, sensitive_paths: Vec::new() })
     }
@@ -90,12 +93,13 @@ fn labelled<'a>(flag: &'a str, lines: &'a [String]) -> impl Iterator<Item = (Str
     lines.map(move |(index, line)| (format!("{flag}[{index}]"), line))
 }
 
-fn split<'a>(label: &str, line: &'a str) -> Result<(&'a str, &'a str)> {
-    line.split_once('=').ok_or_else(|| anyhow!("{label}: expected NAME=VALUE, but there is no `=`"))
+/// Helm takes some lines without `=` under every flag: `a[0]` sets an empty list.
+fn set_flag(label: &str, line: &str, kind: SetKind) -> Layer {
+    Layer::plain(label, Body::SetFlag { line: line.into(), kind })
 }
 
-fn set(label: &str, name: String, value: String, kind: SetKind) -> Layer {
-    Layer::plain(label, Body::Set { name, value, kind })
+fn verbatim(label: &str, name: String, value: String) -> Layer {
+    Layer::plain(label, Body::Set { name, value, kind: SetKind::Verbatim })
 }
 
 fn label_of(file: &str) -> String {

@@ -1,7 +1,36 @@
-//! Merge directives and environments in a release, through their examples.
+//! How values reach a release: `set`, merge directives and environments.
 
 use serde_json::json;
 use testbed::Workspace;
+
+use crate::support::{installed, web};
+
+#[test]
+fn a_set_value_with_a_comma_is_refused() {
+    let t = installed("", r#"set = [{ name = "base", value = "dc=example\\,dc=com" }]"#);
+    assert_eq!(t.seen_values("web"), json!({"base": "dc=example,dc=com"}));
+    t.write("secret", "dc=MARKone,MARKtwo=com");
+    for argument in ["set", "set_sensitive"] {
+        t.configure(&web(&format!(r#"{argument} = [{{ name = "base", value = file("secret") }}]"#)));
+        t.plan_fails().says(&format!("{argument}[0]")).says("verbatim").never_says("MARK");
+    }
+}
+
+#[test]
+fn a_set_list_has_the_items_that_were_written() {
+    let lists = r#"set_list = [{ name = "none", value = [] }, { name = "some", value = ["a,b", "c\\,d", "1"] }]"#;
+    let t = installed("none: [default]", lists);
+    assert_eq!(t.seen_values("web"), json!({"none": [], "some": ["a,b", "c,d", 1]}));
+}
+
+#[test]
+fn a_null_in_set_is_the_empty_text_with_a_warning() {
+    let t = Workspace::new();
+    t.echo_chart("app", "user: 1000");
+    t.configure(&web(r#"set = [{ name = "user", value = null }]"#));
+    t.apply().says("set[0]: the value is null").says("To delete the key");
+    assert_eq!(t.seen_values("web"), json!({"user": ""}));
+}
 
 #[test]
 fn directives_act_on_the_defaults_and_leave_plain_values_in_the_record() {

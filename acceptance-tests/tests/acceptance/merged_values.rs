@@ -153,12 +153,13 @@ fn the_command_takes_helms_flags_in_helms_order() {
     let t = Workspace::offline();
     t.chart("app", "kept: 1\ngone: 1\n", &[("values.yaml", "{{ toYaml .Values }}")]);
     t.write("a.yaml", "\u{feff}a: {b: 1, c: 1}\r\nlist: [{x: 1}]");
-    t.write("b.yaml", "a: {b: 2}\ngone: null\n");
+    t.write("b.yaml", "a: {b: 2}\ngone: null\n...\n%YAML 1.2\n---\n");
     t.write("text", "x,y\n");
     #[rustfmt::skip]
     let flags = [
         "--set-literal", r"p\q.r=a,b\c", "--set-file", "file=text,again=text", "--set-string", "order=1,s={1,2}",
         "--set", r"order=2,list[0].y=true,e\=f=g", "--set-json", r#"order=3,j={"k":[1e6]}"#, "-f", "a.yaml,b.yaml",
+        "--set", "empty[0]", "--set-literal", "blank[0]",
     ];
     let ours = t.command(&[&["values", "./app"], &flags[..]].concat()).succeeds();
     let helms = t.helm(&[&["template", "./app"], &flags[..]].concat());
@@ -166,7 +167,7 @@ fn the_command_takes_helms_flags_in_helms_order() {
 
     let stored = t.command_with_input(&["values", "./app", "--no-defaults", "-f", "-"], "(delete)gone:").succeeds();
     assert_eq!(stored.stdout, "gone: null\n");
-    t.command(&["values", "--set", "a"]).fails().says("--set[0]: expected NAME=VALUE");
+    t.command(&["values", "--set", "a"]).fails().says("--set[0]: cannot set a: the name has no value");
     t.command(&["values", "-f", "missing.yaml"]).fails().says("cannot read missing.yaml");
 }
 

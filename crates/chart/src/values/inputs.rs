@@ -35,7 +35,7 @@ pub struct Layer {
 pub enum Body {
     /// YAML text, deep-merged over the layers below.
     Yaml(String),
-    /// One `set` entry.
+    /// One `set` entry. It sets one path, so a comma that would end the value is refused.
     Set {
         /// A path such as `a.b[0].c`.
         name: String,
@@ -44,11 +44,25 @@ pub enum Body {
         /// How the entry is read.
         kind: SetKind,
     },
+    /// A `set` entry whose value is null, which is read as the empty text.
+    SetNull {
+        /// A path such as `a.b[0].c`.
+        name: String,
+        /// How the entry is read.
+        kind: SetKind,
+    },
+    /// The argument of one of Helm's `--set` flags, which may set several paths: `a=1,b=2`.
+    SetFlag {
+        /// The argument.
+        line: String,
+        /// [`SetKind::Auto`], [`SetKind::String`] or [`SetKind::Json`].
+        kind: SetKind,
+    },
     /// One `set_list` entry.
     SetList {
         /// A path such as `a.b[0].c`.
         name: String,
-        /// The items, without the null ones. They are joined by commas and read as [`SetKind::Auto`].
+        /// The items, without the null ones. Each is one item, with the types and escapes of [`SetKind::Auto`].
         items: Vec<String>,
     },
     /// A map that is already parsed, deep-merged like YAML. Make one from a `serde_json::Value` with `into`, or with
@@ -59,10 +73,10 @@ pub enum Body {
 /// The `type` of a `set` entry.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SetKind {
-    /// Helm's `--set`: booleans, null and integers are typed, and commas and braces split.
+    /// Helm's `--set`: booleans, null and integers are typed, and `{a,b}` is a list.
     #[default]
     Auto,
-    /// Helm's `--set-string`: no typing, but commas and braces still split.
+    /// Helm's `--set-string`: no typing, but `{a,b}` is still a list.
     String,
     /// The value is YAML, and the name is a single top-level key.
     Literal,

@@ -105,20 +105,8 @@ impl<'a> Pipeline<'a> {
     fn finish(&self, tree: Tree) -> Resolved {
         let mut resolved = Resolved::new(tree, self.labels.clone());
         resolved.secrets.extend(self.inputs.sensitive_paths.iter().map(|path| (path.clone(), Secrecy::Sensitive)));
-        resolved.warnings = self.split_secrets().collect();
+        resolved.warnings = self.inputs.layers.iter().filter_map(layer::warning).collect();
         resolved
-    }
-
-    /// Warns of secrets that Helm's rules cut at a comma, which is rarely meant and turns a part of them into a key.
-    fn split_secrets(&self) -> impl Iterator<Item = String> {
-        self.inputs.layers.iter().zip(&self.changes).filter_map(|(layer, changes)| match changes {
-            Changes::Assign(assignments) if assignments.len() > 1 && layer.secrecy != Secrecy::Plain => Some(format!(
-                "{}: a comma ends the value, and the text after it sets another key, whose name is not cloaked. To keep \
-                 the value whole, use type = \"verbatim\"",
-                layer.label
-            )),
-            _ => None,
-        })
     }
 
     /// An expression or a function's complaint may quote any value.

@@ -36,9 +36,16 @@ pub(super) fn parse(layer: &Layer, declarations: Option<&dyn Declarations>) -> R
     let changes = match &layer.body {
         Body::Yaml(text) => read_yaml(text, declarations).and_then(entries_of),
         Body::Tree(patch) => entries_of(patch.clone()),
-        Body::Set { name, value, kind } => read_set(name, value, *kind, declarations),
+        Body::Set { name, value, kind } => {
+            read_set(name, [value], *kind, declarations, |marked| entry(name, &marked[0], *kind))
+        }
+        Body::SetNull { name, kind } => read_set(name, [], *kind, declarations, |_| entry(name, "", *kind)),
         Body::SetList { name, items } => {
-            read_set(name, &format!("{{{}}}", items.join(",")), SetKind::Auto, declarations)
+            read_set(name, items, SetKind::Auto, declarations, |marked| set::parse_list(name, marked))
+        }
+        Body::SetFlag { line, kind } => {
+            let name = line.split('=').next().unwrap_or_default();
+            read_set(name, [line], *kind, declarations, |marked| set::parse_line(&marked[0], *kind))
         }
     };
     changes.map_err(|error| error.in_layer(&layer.label))
@@ -55,6 +62,28 @@ pub(super) fn check(layer: &Layer, has_environment: bool) -> Result<(), Error> {
         }
     }
     parse(layer, has_environment.then_some(&Anything)).map(drop)
+}
+
+/// The warning for a `set` entry that gives another value than it seems to. It never quotes the value.
+pub(super) fn warning(layer: &Layer) -> Option<String> {
+    let label = &layer.label;
+    let backslash = |name: &str, advice: &str| {
+        format!("{label}: a backslash in the value of {name} is read as an escape, and dropped. To keep it, {advice}")
+    };
+    match &layer.body {
+        Body::SetNull { name, kind: SetKind::Auto | SetKind::String | SetKind::Verbatim } => Some(format!(
+            "{label}: the value is null, which sets {name} to \"\". To skip such entries, write `[for entry in … : \
+             entry if entry.value != null]`. To delete the key, write `value = \"null\"` with no type. If \"\" is \
+             meant, write `value = \"\"`"
+        )),
+        Body::Set { name, value, kind: SetKind::Auto | SetKind::String } if set::loses_backslash(value) => {
+            Some(backslash(name, "use type = \"verbatim\""))
+        }
+        Body::SetList { name, items } if items.iter().any(|item| set::loses_backslash(item)) => {
+            Some(backslash(name, "double it"))
+        }
+        _ => None,
+    }
 }
 
 /// The only document that is not empty.
@@ -95,12 +124,22 @@ fn entries_of(patch: Patch) -> Result<Changes, Error> {
     }
 }
 
-fn read_set(name: &str, value: &str, kind: SetKind, declarations: Option<&dyn Declarations>) -> Result<Changes, Error> {
+/// Calls `parse` on the texts with their placeholders set aside, and fills those in afterwards.
+fn read_set<'a>(
+    name: &str,
+    texts: impl IntoIterator<Item = &'a String>,
+    kind: SetKind,
+    declarations: Option<&dyn Declarations>,
+    parse: impl FnOnce(&[String]) -> Result<Vec<Assignment>, SetError>,
+) -> Result<Changes, Error> {
     let declarations = declarations.filter(|_| kind != SetKind::Verbatim);
     let mut placeholders = Placeholders::default();
-    let marked = declarations.map(|known| placeholders.mark(value, PREFIX, &|name| known.declares(name)));
-    let mut assignments =
-        assignments(name, marked.as_deref().unwrap_or(value), kind).map_err(|cause| set_error(name, cause))?;
+    let mark = |text: &String| match declarations {
+        Some(known) => placeholders.mark(text, PREFIX, &|name| known.declares(name)),
+        None => text.clone(),
+    };
+    let marked: Vec<_> = texts.into_iter().map(mark).collect();
+    let mut assignments = parse(&marked).map_err(|cause| set_error(name, cause))?;
     if let Some(declarations) = declarations {
         for value in assignments.iter_mut().filter_map(|assignment| assignment.value.as_mut()) {
             placeholders.fill_patch(value, &|name| declarations.filling(name))?;
@@ -109,10 +148,10 @@ fn read_set(name: &str, value: &str, kind: SetKind, declarations: Option<&dyn De
     Ok(Changes::Assign(assignments))
 }
 
-fn assignments(name: &str, value: &str, kind: SetKind) -> Result<Vec<Assignment>, SetError> {
+fn entry(name: &str, value: &str, kind: SetKind) -> Result<Vec<Assignment>, SetError> {
     let only = |path: Path, value: Patch| Ok(vec![Assignment { path, value: Some(value), cut_short: false }]);
     match kind {
-        SetKind::Auto | SetKind::String | SetKind::Json => set::parse_line(&format!("{name}={value}"), kind),
+        SetKind::Auto | SetKind::String | SetKind::Json => set::parse_entry(name, value, kind),
         SetKind::Verbatim => only(name.parse()?, Patch { raw: true, ..Patch::scalar(value) }),
         SetKind::Literal => {
             let value = match yaml::read(format!("{name}: {value}")).map_err(|error| SetError::Yaml(error.cause))? {

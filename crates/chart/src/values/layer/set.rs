@@ -19,6 +19,11 @@ pub enum SetError {
     )]
     StrayComma,
     #[error(
+        "a comma would end the value, and the rest would be lost or set other keys. To keep the value whole, use \
+         type = \"verbatim\", or write each comma as `\\,`"
+    )]
+    CommaInValue,
+    #[error(
         "a value that starts with `{{` is a list such as `{{a,b}}`, and this one does not end there. Use type = \
          \"verbatim\" for text, or type = \"json\" for JSON"
     )]
@@ -69,6 +74,39 @@ pub fn split_assignments(line: &str) -> Result<Vec<(Path, String)>, SetError> {
 pub(in crate::values) fn parse_path(name: &str) -> Result<Path, SetError> {
     let (path, _) = Scanner(name).name(&[])?;
     if path.steps().contains(&"".into()) { Err(SetError::EmptyKey) } else { Ok(path) }
+}
+
+/// A `set` entry, which is a line of one assignment.
+pub(super) fn parse_entry(name: &str, value: &str, kind: SetKind) -> Result<Vec<Assignment>, SetError> {
+    let line = format!("{name}={value}");
+    let mut scanner = Scanner(&line);
+    let assignment = scanner.assignment(kind)?;
+    match kind {
+        SetKind::Json if !scanner.0.is_empty() => Err(SetError::Json("more text follows it".into())),
+        SetKind::Json => Ok(vec![assignment]),
+        _ if !value.starts_with('{') && Scanner(value).until(&[',']).1.is_some() => Err(SetError::CommaInValue),
+        _ if !scanner.0.is_empty() => Err(SetError::BrokenList),
+        _ => Ok(vec![assignment]),
+    }
+}
+
+/// A `set_list` entry.
+pub(super) fn parse_list(name: &str, items: &[String]) -> Result<Vec<Assignment>, SetError> {
+    let list: Value = items.iter().map(|item| typed(Scanner(item).until(&[]).0, SetKind::Auto)).collect();
+    let mut assignments = parse_entry(name, "{}", SetKind::Auto)?;
+    assignments[0].value = Some(list.into());
+    Ok(assignments)
+}
+
+/// Whether a backslash stands before something that nobody would escape, as in `C:\temp` or `\d+`.
+pub(super) fn loses_backslash(value: &str) -> bool {
+    let mut chars = value.chars();
+    while chars.any(|c| c == '\\') {
+        if !chars.next().is_some_and(|escaped| r"\,.={}[]".contains(escaped)) {
+            return true;
+        }
+    }
+    false
 }
 
 pub(super) fn parse_line(line: &str, kind: SetKind) -> Result<Vec<Assignment>, SetError> {

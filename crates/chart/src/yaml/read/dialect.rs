@@ -51,6 +51,16 @@ pub(super) fn has_escaped_slash(source: &[u8]) -> bool {
     false
 }
 
+/// Whether what follows the first document is only directives, comments and empty documents. Helm never reads that
+/// far, so a fault there, such as `%YAML 1.2`, loses nothing.
+pub(super) fn holds_no_values(rest: &[u8]) -> bool {
+    rest.split(|byte| b"\r\n".contains(byte)).all(|line| {
+        let content = line.strip_prefix(b"---").or_else(|| line.strip_prefix(b"...")).unwrap_or(line);
+        let content = content.split(|&byte| byte == b'#').next().unwrap_or_default();
+        line.starts_with(b"%") || matches!(content.trim_ascii(), b"" | b"{}" | b"~" | b"null")
+    })
+}
+
 /// A fault of grammar that only go-yaml sees.
 pub(super) fn refusal(stage: Stage, position: Position, problem: &str, advice: &str) -> Error {
     position.error(Cause::Syntax(advice.to_owned())).worded_by_helm(wording(stage, position, Position::START, problem))

@@ -165,6 +165,9 @@ impl<'a> Recorder<'a> {
                 Kind::StreamEnd => break,
                 Kind::DocumentEnd => {
                     documents.push(std::mem::take(&mut self.document));
+                    if documents.len() == 1 && self.source.get(event.span.end..).is_some_and(dialect::holds_no_values) {
+                        break;
+                    }
                     self.anchors.clear();
                     self.extents.clear();
                 }

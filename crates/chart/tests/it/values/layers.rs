@@ -70,3 +70,11 @@ fn paths_read_print_and_edit() {
     assert_eq!(odd.get(&values), None);
     assert!(["", "a..b", "a[", "a[-1]", "a[0]b"].iter().all(|text| text.parse::<Path>().is_err()));
 }
+
+#[test]
+fn a_directive_before_an_empty_later_document_is_passed_over() {
+    for rest in ["...\n%YAML 1.2\n---\n", "%YAML 1.2\r\n--- {}\r\n# no values", "...\n%YAML 1.1", "...\n%OTHER\n---"] {
+        assert_eq!(merged(&[&format!("a: é\n{rest}")]), r#"{"a":"é"}"#, "{rest}");
+    }
+    assert!(merged(&["a: 1\n...\n%YAML 1.1\n---\nb: 2"]).contains("a second YAML document holds values"));
+}

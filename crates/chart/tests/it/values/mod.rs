@@ -24,6 +24,10 @@ fn set_layer(name: &str, value: &str, kind: SetKind) -> Layer {
     Layer::plain("set[0]", Body::Set { name: name.into(), value: value.into(), kind })
 }
 
+fn flag_layer(line: &str, kind: SetKind) -> Layer {
+    Layer::plain("--set[0]", Body::SetFlag { line: line.into(), kind })
+}
+
 fn run(inputs: &Inputs, chart: Option<&Chart>) -> Result<Resolved, Error> {
     resolve(inputs, &Context::new(chart, &Options::offline(ReleaseInfo::install("release", "default"))))
 }

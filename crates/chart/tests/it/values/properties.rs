@@ -135,7 +135,7 @@ fn set_agrees_with_helm() {
             chart.helm(&arguments.iter().map(String::as_str).collect::<Vec<_>>())
         };
         let ours = |entries: &[(String, String)]| {
-            run_layers(entries.iter().map(|(name, value)| set_layer(name, value, kind)).collect(), None)
+            run_layers(entries.iter().map(|(name, value)| flag_layer(&format!("{name}={value}"), kind)).collect(), None)
         };
         // Each case is a few entries under one key of its own. One run of Helm can show only one refusal.
         let (mut accepted, mut refused) = (Vec::new(), Vec::new());

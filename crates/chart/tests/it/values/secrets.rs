@@ -107,14 +107,6 @@ fn a_view_is_the_same_after_a_trip_through_a_record() {
 }
 
 #[test]
-fn a_secret_cut_at_a_comma_is_warned_of() {
-    let layer = Layer { secrecy: Secrecy::Sensitive, ..set_layer("a", "x,b=y", SetKind::Auto) };
-    let resolved = run_layers(vec![layer], None).unwrap();
-    assert!(resolved.warnings[0].contains("verbatim"));
-    assert_eq!(View::of(&resolved.values, &resolved.secrets, Cloak::Declared, None).json, cloaked("{a: X, b: X}"));
-}
-
-#[test]
 fn secrets_are_removed_from_text_in_every_spelling() {
     let secret = "it's <a> \"hunter2\"\n  second line";
     let values = serde_json::json!({"password": secret, "token": 1234567.0, "dsn": "x", "url": "a://u:in-a-url@h"});

@@ -19,7 +19,40 @@ fn auto_types_as_helm_does() {
         assert_eq!(auto("a", text), format!("{{\"a\":\"{text}\"}}"));
     }
     assert_eq!(auto("a", "9007199254740993"), r#"{"a":9007199254740993}"#);
-    assert_eq!(auto(r"a\.b", r"x\,y,m[1]=a\b"), r#"{"a.b":"x,y","m":[null,"ab"]}"#);
+    assert_eq!(auto(r"a\.b[1]", r"x\,y=a\b"), r#"{"a.b":[null,"x,y=ab"]}"#);
+}
+
+#[test]
+fn an_entry_sets_one_path_and_a_flag_several() {
+    for kind in [SetKind::Auto, SetKind::String] {
+        for value in ["dc=hunter2,dc=com", "hunter2,", ",hunter2=1", r"x\\,hunter2=1", "{x},hunter2=1"] {
+            let message = set_over("", "a", value, kind);
+            assert!(message.starts_with("set[0]: cannot set a: ") && message.contains("verbatim"), "{message}");
+            assert!(!message.contains("hunter2"), "{message}");
+        }
+    }
+    assert!(set_over("", "a", "1,b=2", SetKind::Json).ends_with("more text follows it"));
+    let flag = |line| outcome(run_layers(vec![flag_layer(line, SetKind::Auto)], None));
+    assert_eq!(flag("a=dc=example,dc=com,"), r#"{"a":"dc=example","dc":"com"}"#);
+    assert_eq!(["a[0]", "a.b[1]", "a."].map(flag), [r#"{"a":[]}"#, r#"{"a":{"b":[]}}"#, "{}"]);
+}
+
+#[test]
+fn a_value_that_changes_on_the_way_is_warned_of() {
+    let resolved = |body| run_layers(vec![Layer::plain("set[0]", body)], None).unwrap();
+    let null = |kind| resolved(Body::SetNull { name: "a".into(), kind });
+    assert_eq!(null(SetKind::Auto).values["a"], "");
+    assert!(null(SetKind::Auto).warnings[0].starts_with(r#"set[0]: the value is null, which sets a to "". To skip"#));
+    assert!(null(SetKind::Json).values["a"].is_null() && null(SetKind::Json).warnings.is_empty());
+
+    let warnings = |value: &str, kind| resolved(Body::Set { name: "a".into(), value: value.into(), kind }).warnings;
+    for value in [r"hunter\2", r"hunter\"] {
+        let warning = &warnings(value, SetKind::Auto)[0];
+        assert!(warning.contains("backslash") && !warning.contains("hunter"), "{warning}");
+        assert!(warnings(value, SetKind::Verbatim).is_empty());
+    }
+    assert!(["", r"a\,b\.c", r"\\d"].iter().all(|value| warnings(value, SetKind::Auto).is_empty()));
+    assert_eq!(resolved(Body::SetList { name: "a".into(), items: vec![r"\d".into()] }).warnings.len(), 1);
 }
 
 #[test]
@@ -34,13 +67,14 @@ fn each_type_reads_its_value_in_its_own_way() {
 }
 
 #[test]
-fn set_list_joins_and_reads_as_auto() {
+fn set_list_gives_one_item_for_each() {
     let list = |items: &[&str]| {
         let body = Body::SetList { name: "a".into(), items: items.iter().map(|item| item.to_string()).collect() };
         outcome(run_layers(vec![Layer::plain("set_list[0]", body)], None))
     };
-    assert_eq!(list(&["1", "x,y"]), r#"{"a":[1,"x","y"]}"#);
-    assert_eq!(list(&[]), r#"{"a":[""]}"#);
+    assert_eq!(list(&["1", "x,y", r"c\,d", "{e}", "true"]), r#"{"a":[1,"x,y","c,d","{e}",true]}"#);
+    assert_eq!(list(&[]), r#"{"a":[]}"#);
+    assert_eq!(list(&[""]), r#"{"a":[""]}"#);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod objects;
 mod options;
 mod order;
 mod output;
+mod probe;
 mod stage;
 mod validate;
 
@@ -20,7 +21,7 @@ use serde_json::Value;
 
 pub(crate) use calls::{Trace, drop_no_value, register_functions};
 pub use capabilities::{Capabilities, InvalidKubeVersion, KubeVersion};
-use documents::split_documents;
+pub(crate) use documents::split_documents;
 pub use error::RenderError;
 pub use gotemplate::limits::set_step_limit;
 pub use lint::lint;
@@ -30,6 +31,7 @@ pub use options::{Lookup, LookupError, Options, ReleaseInfo};
 use order::install_order;
 pub use order::uninstall_order;
 pub use output::{Document, Hook, HookEvent, Influences, Rendered};
+pub(crate) use probe::probe;
 pub(crate) use stage::Stage;
 
 use crate::functions::Entropy;

@@ -25,6 +25,13 @@ pub struct Rendered {
     pub influences: Influences,
 }
 
+impl Rendered {
+    /// The manifest, and that of each hook.
+    pub fn manifests(&self) -> impl Iterator<Item = &str> {
+        [self.manifest.as_str()].into_iter().chain(self.hooks.iter().map(|hook| hook.document.text.as_str()))
+    }
+}
+
 /// One YAML document that a template gave.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {

@@ -6,7 +6,7 @@ use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use gotemplate::{Executor, Functions, Map, Template, TemplateSet, Value};
+use gotemplate::{ErrorKind, Executor, Functions, Map, Template, TemplateSet, Value};
 
 use super::calls::{self, Trace};
 use super::error::Fault;
@@ -100,18 +100,30 @@ impl Stage {
     /// Runs each template, and gives the outputs by path.
     pub(super) fn run(mut self) -> Result<BTreeMap<String, Output>, RenderError> {
         let mut outputs = BTreeMap::new();
-        for Job { path, base_path, scope } in std::mem::take(&mut self.jobs) {
-            scope.insert("Template", objects::template(&path, &base_path));
-            let text = self.executor.execute(&path, scope.with_type(&VALUES).into());
+        for job in std::mem::take(&mut self.jobs) {
+            let text = self.execute(&job);
             let volatile = self.entropy.take_usage() != Usage::default();
             let influences = Influences { volatile, ..self.trace.take() };
             let text = text.map_err(|cause| RenderError::new(Fault::Template(cause), influences))?;
-            outputs.insert(path, Output { text: calls::drop_no_value(text), influences });
+            outputs.insert(job.path, Output { text, influences });
             if influences.revision {
                 self.watch_revision_again();
             }
         }
         Ok(outputs)
+    }
+
+    /// The outputs of the templates that do not fail. Only a limit ends the run.
+    pub(super) fn run_past_failures(self) -> Vec<String> {
+        let outputs = self.jobs.iter().map(|job| self.execute(job));
+        let outputs =
+            outputs.take_while(|output| !output.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit));
+        outputs.flatten().map(|text| String::from_utf8_lossy(&text).into_owned()).collect()
+    }
+
+    fn execute(&self, Job { path, base_path, scope }: &Job) -> gotemplate::Result<Vec<u8>> {
+        scope.insert("Template", objects::template(path, base_path));
+        self.executor.execute(path, scope.clone().with_type(&VALUES).into()).map(calls::drop_no_value)
     }
 
     fn watch_revision_again(&mut self) {

@@ -7,6 +7,7 @@
 
 mod environment;
 mod error;
+mod exponents;
 mod inputs;
 mod interpret;
 mod layer;
@@ -20,13 +21,14 @@ mod typos;
 
 pub use environment::{Environment, EnvironmentFile};
 pub use error::{Cause, Error};
+pub use exponents::exponents;
 pub use inputs::{Body, Context, Inputs, Interpret, Layer, SetKind};
 pub use layer::{Filling, Patch, Placeholders, SetError, split_assignments};
 pub use merge::merge;
 pub use path::{Path, Step};
 pub use resolve::resolve;
 pub use resolved::{Overridden, Resolved, Source};
-pub use secrets::{CLOAKED, Cloak, Redactor, Secrecy, Secrets, View};
+pub use secrets::{CLOAKED, Cloak, Findings, Redactor, Secrecy, Secrets, View};
 pub use typos::{Typo, typos};
 
 /// The deepest nesting of values. A release record that holds them must stay within the 128 levels of JSON readers.

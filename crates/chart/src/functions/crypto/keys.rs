@@ -113,6 +113,9 @@ impl PrivateKey {
     pub(super) fn generate_rsa(executor: &Executor, size: RsaSize) -> Result<Self> {
         static PREVIEW_KEYS: [OnceLock<PrivateKey>; 2] = [OnceLock::new(), OnceLock::new()];
         let mut random = generator(executor)?;
+        if executor.state::<Entropy>()?.is_probe() {
+            return Ok(Self::Ed25519(random.get_seed()));
+        }
         let mut generate = || Self::Rsa(Box::new(generate_rsa(&mut random, size as usize)));
         Ok(match executor.state::<Entropy>()?.is_preview() {
             true => PREVIEW_KEYS[usize::from(matches!(size, RsaSize::Standalone))].get_or_init(generate).clone(),

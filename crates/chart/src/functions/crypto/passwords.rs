@@ -5,7 +5,7 @@ use hmac::{Hmac, Mac};
 use rand::RngCore;
 use sha2::Sha256;
 
-use crate::functions::entropy::generator;
+use crate::functions::entropy::{Entropy, generator};
 
 const BCRYPT_COST: u32 = 10;
 const BCRYPT_MAX_BYTES: usize = 72;
@@ -16,6 +16,9 @@ pub(super) fn register(functions: &mut Functions) {
 }
 
 fn bcrypt(executor: &Executor, password: Str) -> Result<String> {
+    if executor.state::<Entropy>()?.is_probe() {
+        return Ok(hex::encode(&*password));
+    }
     if password.len() > BCRYPT_MAX_BYTES {
         return Ok("failed to encrypt string with bcrypt: bcrypt: password length exceeds 72 bytes".to_owned());
     }

@@ -1,16 +1,24 @@
 //! Which values are secret, and the ways of keeping them from view.
+//!
+//! A value is secret if it was declared so ([`Secrets`]), if the `classifier` doubts it, or if the chart writes it into
+//! a Secret ([`Findings`]). A [`View`] cloaks those in the values, and a [`Redactor`] in any other text.
 
-mod credentials;
+mod classifier;
+mod encodings;
+mod findings;
+mod hidden;
 mod redactor;
+mod secret_data;
 mod view;
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+pub use findings::Findings;
 pub use redactor::Redactor;
+pub(super) use secret_data::SecretData;
 pub use view::View;
 
 use super::Path;
@@ -38,48 +46,47 @@ pub enum Secrecy {
 pub enum Cloak {
     /// Nothing.
     Declared,
-    /// What looks like a password, token or key, by its name or form.
+    /// Every text that is not plainly no secret.
     #[default]
     Credentials,
     /// Every scalar.
     All,
 }
 
-/// The paths of secrets. It is stored as a JSON list of `[path, secrecy]`, and holds no values.
+/// The paths of the declared secrets, and what the chart says about the other values. It holds no values.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Vec<(Path, Secrecy)>", into = "Vec<(Path, Secrecy)>")]
-pub struct Secrets(BTreeMap<Path, Secrecy>);
+#[serde(from = "Stored", into = "Stored")]
+pub struct Secrets {
+    marks: BTreeMap<Path, Secrecy>,
+    /// `None` until a chart or a record has been looked at.
+    pub findings: Option<Findings>,
+}
+
+/// [`Secrets`] in private state and beside a release record.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Declared(Vec<(Path, Secrecy)>),
+    WithFindings { declared: Vec<(Path, Secrecy)>, findings: Findings },
+}
 
 impl Secrets {
     /// Marks `path` and all inside it. Of two marks on one path the higher holds.
     pub fn insert(&mut self, path: Path, secrecy: Secrecy) {
         if secrecy != Secrecy::Plain {
-            let mark = self.0.entry(path).or_default();
+            let mark = self.marks.entry(path).or_default();
             *mark = secrecy.max(*mark);
         }
     }
 
     /// The marks, each before those inside it.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Path, Secrecy)> {
-        self.0.iter().map(|(path, secrecy)| (path, *secrecy))
+        self.marks.iter().map(|(path, secrecy)| (path, *secrecy))
     }
 
     /// Whether nothing is marked.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// These marks, and what `cloak` adds for `values` as sensitive.
-    pub(crate) fn widened(&self, values: &Value, cloak: Cloak) -> Self {
-        let found = match cloak {
-            Cloak::Declared => Vec::new(),
-            Cloak::Credentials => credentials::find(values),
-            Cloak::All => Path::leaves(values),
-        };
-        let is_scalar = |path: &Path| path.get(values).is_some_and(|value| !value.is_object() && !value.is_array());
-        let mut widened = self.clone();
-        widened.extend(found.into_iter().filter(is_scalar).map(|path| (path, Secrecy::Sensitive)));
-        widened
+        self.marks.is_empty()
     }
 }
 
@@ -89,17 +96,25 @@ impl Extend<(Path, Secrecy)> for Secrets {
     }
 }
 
-impl From<Vec<(Path, Secrecy)>> for Secrets {
-    fn from(marks: Vec<(Path, Secrecy)>) -> Self {
-        let mut secrets = Self::default();
-        secrets.extend(marks);
+impl From<Stored> for Secrets {
+    fn from(stored: Stored) -> Self {
+        let (declared, findings) = match stored {
+            Stored::Declared(declared) => (declared, None),
+            Stored::WithFindings { declared, findings } => (declared, Some(findings)),
+        };
+        let mut secrets = Self { findings, ..Self::default() };
+        secrets.extend(declared);
         secrets
     }
 }
 
-impl From<Secrets> for Vec<(Path, Secrecy)> {
+impl From<Secrets> for Stored {
     fn from(secrets: Secrets) -> Self {
-        secrets.0.into_iter().collect()
+        let declared = secrets.marks.into_iter().collect();
+        match secrets.findings {
+            Some(findings) => Self::WithFindings { declared, findings },
+            None => Self::Declared(declared),
+        }
     }
 }
 

@@ -1,23 +1,30 @@
 //! Removing secrets from text that others wrote: notes, rendered lines, the API server's complaints.
 
 use std::collections::BTreeSet;
-use std::ops::Bound;
+use std::ops::{Bound, Range};
 use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
-use super::{CLOAKED, Cloak, Secrets, credentials};
-use crate::values::path;
+use super::classifier::{self, Doubt};
+use super::hidden::{Hidden, cloak_parts};
+use super::{CLOAKED, Cloak, Findings, SecretData, Secrets};
+use crate::values::{Path, path};
 
 /// A shorter secret is removed only where it stands as a word, or hardly any text would survive.
 const SHORTEST_FRAGMENT: usize = 6;
+
+/// A shorter part of a text says nothing away from its place.
+const SHORTEST_PART: usize = 4;
 
 /// Replaces known secrets in any text with [`CLOAKED`], whether plain, quoted, in base64 or line by line.
 #[derive(Clone, Default)]
 pub struct Redactor {
     secrets: BTreeSet<String>,
+    /// What [`Self::redact_at`] needs to judge a text. `None` if only declared secrets are cloaked.
+    findings: Option<Findings>,
     /// Built at the first use, since most redactors are never asked.
     spellings: OnceLock<BTreeSet<String>>,
 }
@@ -25,15 +32,29 @@ pub struct Redactor {
 impl Redactor {
     /// A redactor of all that a [`View`](super::View) of the same arguments cloaks.
     pub fn new(values: &Value, secrets: &Secrets, cloak: Cloak) -> Self {
-        let mut redactor = Self::default();
+        let findings = (cloak != Cloak::Declared).then(|| secrets.findings.clone().unwrap_or_default());
+        let mut redactor = Self { findings, ..Self::default() };
         redactor.add_values(values, secrets, cloak);
         redactor
     }
 
     /// Adds the secrets of more values, such as those of the release's last revision.
     pub fn add_values(&mut self, values: &Value, secrets: &Secrets, cloak: Cloak) {
-        for (path, _) in secrets.widened(values, cloak).iter() {
-            path.get(values).into_iter().for_each(|secret| self.add_scalars(secret));
+        let Hidden { whole, parts, maps } = Hidden::of(values, secrets, cloak);
+        whole.iter().filter_map(|(path, _)| path.get(values)).for_each(|secret| self.add_scalars(secret));
+        for (path, parts) in parts {
+            let text = path.get(values).and_then(Value::as_str).unwrap_or_default();
+            parts.into_iter().filter(|part| part.len() >= SHORTEST_PART).for_each(|part| self.add(&text[part]));
+        }
+        let keys = maps.iter().filter_map(|path| path.get(values)?.as_object()).flat_map(|map| map.keys());
+        keys.filter(|key| classifier::is_generated(key)).for_each(|key| self.add(key));
+    }
+
+    /// Adds what the Secrets of these manifests hold that is no plain text, such as the passwords that a chart draws.
+    pub fn add_manifests<'a>(&mut self, manifests: impl IntoIterator<Item = &'a str>) {
+        for entry in SecretData::of(manifests).entries() {
+            let parts = classifier::doubtful_parts(entry, false).into_iter().map(|part| &entry[part.range]);
+            parts.filter(|part| part.len() >= SHORTEST_FRAGMENT).for_each(|part| self.add(part));
         }
     }
 
@@ -54,14 +75,37 @@ impl Redactor {
         }
     }
 
-    /// The text without the secrets.
+    /// The text without the known secrets.
     pub fn redact(&self, text: &str) -> String {
+        cloak_parts(text, self.occurrences(text))
+    }
+
+    /// The text without the known secrets, and without all else that is not plainly no secret at this path of the
+    /// values or of an object. For an item of `env`, give its name as a key. Free text, such as a log, has no path.
+    ///
+    /// The lines keep their numbers, unless all is cloaked or a known secret spans several.
+    pub fn redact_at(&self, path: &Path, text: &str) -> String {
+        let mut parts = self.occurrences(text);
+        if let Some(findings) = &self.findings {
+            match classifier::judge_at(path, text) {
+                Some(Doubt::Parts(doubtful)) => {
+                    parts.extend(findings.unpublished(text, doubtful).into_iter().map(|part| part.range));
+                }
+                Some(_) => return CLOAKED.to_owned(),
+                None => {}
+            }
+        }
+        cloak_parts(text, parts)
+    }
+
+    /// Where the known secrets are in the text.
+    pub(super) fn occurrences(&self, text: &str) -> Vec<Range<usize>> {
         if self.secrets.is_empty() || text.is_empty() {
-            return text.to_owned();
+            return Vec::new();
         }
         let spellings =
             self.spellings.get_or_init(|| self.secrets.iter().flat_map(|secret| spellings(secret)).collect());
-        let (mut redacted, mut at) = (String::with_capacity(text.len()), 0);
+        let (mut found, mut at) = (Vec::new(), 0);
         while let Some(next) = text[at..].chars().next() {
             let (before, rest) = text.split_at(at);
             let is_word = |length: usize| {
@@ -70,14 +114,13 @@ impl Redactor {
             if let Some(length) =
                 prefixes(spellings, rest).find(|&length| length >= SHORTEST_FRAGMENT || is_word(length))
             {
-                redacted.push_str(CLOAKED);
+                found.push(at..at + length);
                 at += length;
             } else {
-                redacted.push(next);
                 at += next.len_utf8();
             }
         }
-        redacted
+        found
     }
 }
 
@@ -102,7 +145,11 @@ fn spellings(secret: &str) -> Vec<String> {
     let mut spellings = vec![STANDARD.encode(secret)];
     spellings.extend(inside_base64(secret));
     let lines = secret.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric));
-    for part in lines.chain([secret.trim()]).chain(credentials::url_passwords(secret)) {
+    // The password of a login is often used by itself.
+    let logins = classifier::doubtful_parts(secret, false).into_iter().map(|part| &secret[part.range]);
+    let passwords = logins.chain([secret]).filter_map(|login| Some(login.split_once(':')?.1));
+    let passwords = passwords.filter(|password| !password.contains(char::is_whitespace) && !password.starts_with("//"));
+    for part in lines.chain([secret.trim()]).chain(passwords) {
         spellings.push(part.to_owned());
         if !part.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             let quoted = [crate::json::to_string(&part.into()), Value::from(part).to_string()];

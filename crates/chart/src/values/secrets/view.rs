@@ -4,6 +4,7 @@ use hmac::{Hmac, Mac};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use super::hidden::{Hidden, cloak_parts};
 use super::{CLOAKED, Cloak, Secrecy, Secrets};
 use crate::json;
 use crate::values::{Path, Step};
@@ -27,8 +28,15 @@ pub struct View {
 impl View {
     /// The view of `values`, in which `secrets` and what `cloak` adds are hidden.
     pub fn of(values: &Value, secrets: &Secrets, cloak: Cloak, key: Option<&[u8]>) -> Self {
-        let secrets = secrets.widened(values, cloak);
-        let cloaked = cloaked_from(Secrecy::Sensitive, values, &secrets);
+        let Hidden { whole: mut secrets, parts, maps } = Hidden::of(values, secrets, cloak);
+        secrets.extend(maps.into_iter().map(|path| (path, Secrecy::Sensitive)));
+        let mut cloaked = cloaked_from(Secrecy::Sensitive, values, &secrets);
+        for (path, parts) in parts {
+            if let Some(Value::String(text)) = path.get_mut(&mut cloaked) {
+                *text = cloak_parts(text, parts);
+                secrets.insert(path, Secrecy::Sensitive);
+            }
+        }
         let mut hashed = values.clone();
         let mut depends_on_key = false;
         // Inner paths go first, so that a write-only value is gone before the secret around it is signed.
@@ -36,7 +44,8 @@ impl View {
             if secrecy == Secrecy::WriteOnly {
                 leave_out(path, &mut hashed);
             } else if let Some(secret) = path.get_mut(&mut hashed) {
-                *secret = key.map_or_else(|| CLOAKED.into(), |key| signed(secret, key).into());
+                *secret = key
+                    .map_or_else(|| path.get(&cloaked).cloned().unwrap_or_default(), |key| signed(secret, key).into());
                 depends_on_key = true;
             }
         }

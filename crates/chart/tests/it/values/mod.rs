@@ -1,5 +1,8 @@
+mod classifier;
 mod directives;
 mod environments;
+mod exponents;
+mod findings;
 mod interpret;
 mod layers;
 mod properties;

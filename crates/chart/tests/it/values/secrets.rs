@@ -56,26 +56,27 @@ fn subcharts_copies_of_secret_globals_are_secret() {
 }
 
 #[test]
-fn credentials_are_recognised_by_name_and_form() {
-    let hidden = [
-        "{dbPassword: x, AUTH_TOKEN: 1, client-secret: x, secret_key: x, API.KEY: x, accessKey: x, sentryDSN: x}",
-        "{privateKey: x, credentials: [x], connection_string: x}",
-        "{a: 'postgres://u:p@db/x', b: 'see redis://:p/q@h', c: \"-----BEGIN RSA PRIVATE KEY-----\\nx\"}",
-    ];
-    for yaml in hidden {
-        let View { cloaked, .. } = view(yaml_layers(&[yaml]), Cloak::Credentials, None);
-        assert!(Path::leaves(&cloaked).iter().all(|leaf| leaf.get(&cloaked).unwrap() == CLOAKED), "{cloaked}");
-    }
-    let shown = "{usePassword: true, existingSecret: db, secretName: db, imagePullSecret: hub, token: null, tokens: 3, \
-                 a: 'https://u@h:80/x', b: 'oci://h:5000/x@sha256:0', ref: {name: db-secret, key: password}}";
-    assert_eq!(view(yaml_layers(&[shown]), Cloak::Credentials, None).json, json_of(shown));
-    let env = "env: [{name: DB_PASSWORD, value: x}, {name: DB_HOST, value: h}]";
-    assert_eq!(view(yaml_layers(&[env]), Cloak::Credentials, None).json, cloaked(&env.replace(": x", ": X")));
-    assert_eq!(view(yaml_layers(&[env]), Cloak::Declared, None).json, json_of(env));
-    assert_eq!(
-        view(yaml_layers(&["{a: [1, {b: no}], c: {}}"]), Cloak::All, None).json,
-        cloaked("{a: [X, {b: X}], c: {}}")
-    );
+fn the_cloak_decides_what_is_hidden_besides_the_declared() {
+    let shown = |cloak| view(yaml_layers(&["{a: [1, {b: no}], c: {}, token: t}"]), cloak, None).json;
+    assert_eq!(shown(Cloak::Declared), json_of("{a: [1, {b: no}], c: {}, token: t}"));
+    assert_eq!(shown(Cloak::Credentials), cloaked("{a: [1, {b: no}], c: {}, token: X}"));
+    assert_eq!(shown(Cloak::All), cloaked("{a: [X, {b: X}], c: {}, token: X}"));
+}
+
+#[test]
+fn the_hash_follows_a_cloaked_part_and_merged_values_keeps_it() {
+    let view =
+        |password: &str, key| view(yaml_layers(&[&format!("url: redis://:{password}@cache")]), Cloak::Credentials, key);
+    assert_ne!(view("one", Some(b"k")).hash, view("two", Some(b"k")).hash);
+    assert_eq!(view("one", None).hash, hex::encode(Sha256::digest(cloaked("url: redis://X@cache"))));
+    assert_eq!(view("one", None).merged_values, json_of("url: redis://:one@cache"));
+}
+
+#[test]
+fn paths_stored_as_a_bare_list_are_read() {
+    let secrets: Secrets = serde_json::from_str(r#"[[["a", 0], "write_only"]]"#).unwrap();
+    assert_eq!(secrets.iter().collect::<Vec<_>>(), [(&path("a[0]"), Secrecy::WriteOnly)]);
+    assert_eq!(secrets.findings, None);
 }
 
 #[test]

@@ -58,7 +58,6 @@ pub fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0").and_then(|socket| socket.local_addr()).expect("a free port").port()
 }
 
-#[allow(deprecated, reason = "ring needs no C toolchain beyond cc, and tests need no post-quantum TLS")]
 fn crypto() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
+    rustls::crypto::aws_lc_rs::default_provider()
 }

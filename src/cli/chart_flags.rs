@@ -33,6 +33,12 @@ pub(super) struct ChartFlags {
     /// That certificate's key
     #[arg(long, value_name = "FILE")]
     key_file: Option<PathBuf>,
+    /// Accept any certificate from the repository or registry
+    #[arg(long)]
+    insecure_skip_tls_verify: bool,
+    /// Reach the registry in plain HTTP, login included
+    #[arg(long)]
+    plain_http: bool,
     /// Send the password to every host that the repository's index names
     #[arg(long)]
     pass_credentials: bool,
@@ -55,6 +61,7 @@ impl ChartFlags {
             chart: chart.to_owned(),
             repository: text(&self.repo),
             version: text(&self.version),
+            commit: String::new(),
             devel: self.devel,
             access: Access {
                 username: text(&self.username),
@@ -63,6 +70,8 @@ impl ChartFlags {
                 cert_file: self.cert_file.clone(),
                 key_file: self.key_file.clone(),
                 pass_credentials: self.pass_credentials,
+                insecure: self.insecure_skip_tls_verify,
+                plain_http: self.plain_http,
             },
             verify: self.verify,
             keyring: self.keyring.clone(),

@@ -12,7 +12,7 @@ use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
 /// Libraries are left out: theirs are the logs that hold request bodies and headers.
-const OUR_CRATES: [&str; 4] = ["terraform_provider_helm", "engine", "sources", "chart"];
+const OUR_CRATES: [&str; 5] = ["terraform_provider_helm", "engine", "sources", "net", "chart"];
 
 static DEBUG_AS_INFO: AtomicBool = AtomicBool::new(false);
 

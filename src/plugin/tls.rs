@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use anyhow::Context;
-use p521::ecdsa::signature::Verifier;
 use rustls::client::danger::HandshakeSignatureValid;
+use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, UnixTime};
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
@@ -18,17 +18,12 @@ pub(super) fn acceptor(client_pem: &str) -> anyhow::Result<(TlsAcceptor, Certifi
     let client = CertificateDer::from_pem_slice(client_pem.as_bytes()).context("PLUGIN_CLIENT_CERT is not PEM")?;
     let ours = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
     let key = PrivatePkcs8KeyDer::from(ours.key_pair.serialize_der());
-    let mut config = rustls::ServerConfig::builder_with_provider(Arc::new(ring()))
+    let mut config = rustls::ServerConfig::builder_with_provider(Arc::new(default_provider()))
         .with_protocol_versions(&[&rustls::version::TLS13])?
         .with_client_cert_verifier(Arc::new(Pinned(client)))
         .with_single_cert(vec![ours.cert.der().clone()], key.into())?;
     config.alpn_protocols = vec![b"h2".to_vec()];
     Ok((TlsAcceptor::from(Arc::new(config)), ours.cert.der().clone()))
-}
-
-#[allow(deprecated, reason = "it lacks post-quantum key exchange, which a local socket does not need")]
-fn ring() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
 }
 
 #[derive(Debug)]
@@ -67,24 +62,11 @@ impl ClientCertVerifier for Pinned {
         certificate: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        if signed.scheme != SignatureScheme::ECDSA_NISTP521_SHA512 {
-            let algorithms = ring().signature_verification_algorithms;
-            return rustls::crypto::verify_tls13_signature(message, certificate, signed, &algorithms);
-        }
-        verify_p521(message, certificate, signed.signature()).ok_or(CertificateError::BadSignature.into())
+        let algorithms = default_provider().signature_verification_algorithms;
+        rustls::crypto::verify_tls13_signature(message, certificate, signed, &algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        let mut schemes = ring().signature_verification_algorithms.supported_schemes();
-        schemes.push(SignatureScheme::ECDSA_NISTP521_SHA512);
-        schemes
+        default_provider().signature_verification_algorithms.supported_schemes()
     }
-}
-
-/// Terraform's key is on the curve P-521, which ring does not have.
-fn verify_p521(message: &[u8], certificate: &[u8], signature: &[u8]) -> Option<HandshakeSignatureValid> {
-    let (_, certificate) = x509_parser::parse_x509_certificate(certificate).ok()?;
-    let key = p521::ecdsa::VerifyingKey::from_sec1_bytes(&certificate.public_key().subject_public_key.data).ok()?;
-    key.verify(message, &p521::ecdsa::Signature::from_der(signature).ok()?).ok()?;
-    Some(HandshakeSignatureValid::assertion())
 }

@@ -6,7 +6,9 @@ use anyhow::{Context, bail, ensure};
 use serde_json::{Map, Value as Json, json};
 
 /// The attributes of `helm_release` that hashicorp/helm does not have.
-const OUR_ATTRIBUTES: [&str; 17] = [
+const OUR_ATTRIBUTES: [&str; 19] = [
+    "repository_insecure",
+    "repository_plain_http",
     "values_sensitive",
     "values_wo",
     "values_from",

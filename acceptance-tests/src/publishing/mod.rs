@@ -1,6 +1,7 @@
-//! Places that charts are published to, on loopback: an HTTP repository and an OCI registry.
+//! Places that charts are published to, on loopback: an HTTP repository, an OCI registry and a Git repository.
 
 mod certificates;
+mod git;
 mod registry;
 mod repository;
 mod signer;
@@ -13,6 +14,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 pub use certificates::Certificates;
+pub use git::GitRepository;
 pub use registry::{Gate, Login, Registry};
 pub use repository::{Repository, Revalidation};
 pub use signer::Signer;

@@ -12,7 +12,6 @@ use super::web::{basic, reply, text};
 use super::{Transport, Web, echo_package, helm_in};
 use crate::{Tethered, eventually, free_port, runtime, tools};
 
-const TOKEN: &str = "granted-token";
 const TAGS_PER_PAGE: usize = 2;
 
 /// How a gate asks for [`Registry::USERNAME`] and [`Registry::PASSWORD`].
@@ -22,6 +21,8 @@ pub enum Login {
     Basic,
     /// In exchange for a token. The password also serves as an identity token.
     Token,
+    /// The same, from a service that knows only OAuth 2's form.
+    OAuth,
 }
 
 /// The registry. Its own address is plain HTTP and open to all.
@@ -35,6 +36,8 @@ impl Registry {
     pub const USERNAME: &str = "robot";
     /// That user's password.
     pub const PASSWORD: &str = "registry-s3cret";
+    /// What a gate gives for them.
+    pub const TOKEN: &str = "granted-token";
 
     /// An empty registry.
     pub fn start() -> Self {
@@ -114,14 +117,23 @@ impl Keeper {
         if path == "/token" {
             let fields =
                 format!("{}{}", request.uri().query().unwrap_or_default(), String::from_utf8_lossy(request.body()));
-            let is_known = given == password || fields.contains(&format!("refresh_token={}", Registry::PASSWORD));
+            let is_known = match self.login {
+                Login::OAuth => fields.contains(&format!("password={}", Registry::PASSWORD)),
+                _ => given == password || fields.contains(&format!("refresh_token={}", Registry::PASSWORD)),
+            };
             let is_complete = fields.contains("service=gate") && fields.contains("scope=repository");
-            return reply(if is_known && is_complete { 200 } else { 401 }, &[], json!({"token": TOKEN}).to_string());
+            return reply(
+                if is_known && is_complete { 200 } else { 401 },
+                &[],
+                json!({"token": Registry::TOKEN}).to_string(),
+            );
         }
         let realm = format!("{}://{}/token", self.scheme, text(request, header::HOST).unwrap_or_default());
         let (expected, challenge) = match self.login {
             Login::Basic => (password, "Basic realm=\"gate\"".to_owned()),
-            Login::Token => (format!("Bearer {TOKEN}"), format!("Bearer realm=\"{realm}\",service=\"gate\"")),
+            Login::Token | Login::OAuth => {
+                (format!("Bearer {}", Registry::TOKEN), format!("Bearer realm=\"{realm}\",service=\"gate\""))
+            }
         };
         if given != expected {
             return reply(401, &[("www-authenticate", &challenge)], "");

@@ -19,7 +19,8 @@ fn is_answered(socket: &str, server: &CertificateDer<'static>, identity: Option<
     let mut roots = rustls::RootCertStore::empty();
     roots.add(server.clone()).unwrap();
     #[allow(deprecated, reason = "there is only one crypto provider to pick")]
-    let builder = rustls::ClientConfig::builder().with_root_certificates(roots);
+    let builder = rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    let builder = builder.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots);
     let config = match identity {
         None => builder.with_no_client_auth(),
         Some(identity) => {

@@ -8,7 +8,14 @@ use std::fmt::Display;
 pub struct Error {
     message: String,
     argument: &'static str,
-    not_found: bool,
+    kind: Kind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Kind {
+    NotFound,
+    Outage,
+    Other,
 }
 
 impl Error {
@@ -20,15 +27,24 @@ impl Error {
 
     /// Whether the source answered and has no such chart or version, as opposed to failing.
     pub fn is_not_found(&self) -> bool {
-        self.not_found
+        self.kind == Kind::NotFound
+    }
+
+    /// Whether the source is down, or no longer is one.
+    pub fn is_outage(&self) -> bool {
+        self.kind == Kind::Outage
     }
 
     pub(crate) fn new(argument: &'static str, cause: impl Display) -> Self {
-        Self { message: cause.to_string(), argument, not_found: false }
+        Self { message: cause.to_string(), argument, kind: Kind::Other }
     }
 
     pub(crate) fn not_found(argument: &'static str, cause: impl Display) -> Self {
-        Self { not_found: true, ..Self::new(argument, cause) }
+        Self { kind: Kind::NotFound, ..Self::new(argument, cause) }
+    }
+
+    pub(crate) fn outage(message: String) -> Self {
+        Self { kind: Kind::Outage, ..Self::new("repository", message) }
     }
 
     pub(crate) fn blaming(self, argument: &'static str) -> Self {

@@ -1,12 +1,14 @@
 //! Finds, downloads, verifies and caches Helm charts.
 //!
 //! A [`Request`] names a `location`. A `repository` (HTTP or a downloader plugin) or an `oci` registry turns it into
-//! an archive, through the `cache`; `provenance` checks its signature; `dependencies` completes the chart.
+//! an archive, through the `cache`, and `provenance` checks its signature; `git` turns it into a folder. `dependencies`
+//! completes the chart.
 
 mod cache;
 mod dependencies;
 mod digest;
 mod error;
+mod git;
 mod http;
 mod index;
 mod loader;
@@ -22,6 +24,6 @@ mod transfer;
 mod versions;
 
 pub use error::Error;
-pub use loader::Sources;
+pub use loader::{Loaded, Sources};
 pub use request::{Access, Request};
 pub use settings::{RegistryLogin, Settings};

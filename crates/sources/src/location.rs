@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use crate::oci::Reference;
-use crate::{Error, Request};
+use crate::{Error, Request, git};
+
+/// How much of a program's complaint an error repeats, in characters.
+const QUOTED: usize = 600;
 
 /// Where a chart is.
 #[derive(Debug, PartialEq)]
@@ -20,6 +23,8 @@ pub(crate) enum Location {
     Alias { alias: String, name: String },
     /// An OCI artifact.
     Registry(Reference),
+    /// A folder in a Git repository.
+    Git(git::Source),
 }
 
 impl Location {
@@ -33,6 +38,9 @@ impl Location {
         }
         if chart.contains("://") {
             return parse_url("chart", chart).map(Self::Archive);
+        }
+        if let Some(source) = git::Source::parse(repository)? {
+            return Ok(Self::Git(source));
         }
         if let Some(prefix) = repository.strip_prefix("oci://") {
             let reference = format!("{}/{}", prefix.trim_end_matches('/'), chart.trim_start_matches('/'));
@@ -76,6 +84,15 @@ pub(crate) fn parse_url(argument: &'static str, text: &str) -> Result<Url, Error
 pub(crate) fn shown(url: &Url) -> String {
     let from_host = &url[url::Position::BeforeHost..url::Position::AfterPath];
     format!("{}://{from_host}", url.scheme())
+}
+
+/// The start of what a program wrote to standard error, without the credentials that it was given.
+pub(crate) fn quote(complaint: &[u8], secrets: &[Option<&str>]) -> String {
+    let mut text = String::from_utf8_lossy(complaint).into_owned();
+    for secret in secrets.iter().flatten().filter(|secret| !secret.is_empty()) {
+        text = text.replace(secret, "(sensitive value)");
+    }
+    text.trim().chars().take(QUOTED).collect()
 }
 
 /// Whether both have the same scheme, host and port. `Url::origin` knows web schemes only.

@@ -11,10 +11,12 @@ use crate::versions::Wanted;
 pub struct Request {
     /// A path, a name in `repository`, `alias/name`, an archive's URL or an `oci://` reference.
     pub chart: String,
-    /// A repository's URL, an `oci://` prefix or an alias from `repositories.yaml`.
+    /// A repository's URL, an `oci://` prefix, a `git+` URL or an alias from `repositories.yaml`.
     pub repository: String,
     /// An exact version, a range, or empty for the newest.
     pub version: String,
+    /// For a Git repository, the full hash of the commit to take, whatever its `ref` points at by now.
+    pub commit: String,
     /// With no `version`, pre-releases count too.
     pub devel: bool,
     /// How to reach the repository.
@@ -42,6 +44,10 @@ pub struct Access {
     pub key_file: Option<PathBuf>,
     /// Send the password to whatever host the index names, not only to the repository's.
     pub pass_credentials: bool,
+    /// Accept any certificate.
+    pub insecure: bool,
+    /// Reach a registry without TLS.
+    pub plain_http: bool,
 }
 
 impl Access {
@@ -68,6 +74,7 @@ impl Request {
     pub fn is_exact(&self) -> bool {
         match Location::of(self) {
             Ok(Location::Local(_) | Location::Archive(_)) => true,
+            Ok(Location::Git(source)) => source.commit(self).is_some(),
             Ok(Location::Registry(reference)) => reference.digest.is_some() || reference.wanted(self).is_exact(),
             _ => self.wanted().is_exact(),
         }
@@ -76,7 +83,7 @@ impl Request {
     /// Whether an installed `version` of this chart still satisfies the request, and so may stay.
     pub fn accepts(&self, version: &str) -> bool {
         match Location::of(self) {
-            Ok(Location::Local(_) | Location::Archive(_)) => self.wanted().allows_given(version),
+            Ok(Location::Local(_) | Location::Archive(_) | Location::Git(_)) => self.wanted().allows_given(version),
             Ok(Location::Registry(reference)) => match reference.wanted(self) {
                 // A tag such as `stable` says nothing about the version behind it.
                 wanted if wanted.is_name() => true,

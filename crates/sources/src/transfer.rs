@@ -29,7 +29,7 @@ impl Kind {
 
 /// One file to download.
 #[derive(Clone)]
-pub(crate) struct Ask {
+pub(crate) struct FileRequest {
     pub(crate) url: Url,
     pub(crate) kind: Kind,
     /// What the content must hash to.
@@ -38,7 +38,7 @@ pub(crate) struct Ask {
     pub(crate) unless: Validators,
 }
 
-impl Ask {
+impl FileRequest {
     pub(crate) fn new(url: Url, kind: Kind) -> Self {
         Self { url, kind, digest: None, unless: Validators::default() }
     }
@@ -59,13 +59,13 @@ impl Validators {
     }
 }
 
-/// A server's answer to an [`Ask`].
-pub(crate) enum Answer {
+/// A server's answer to a [`FileRequest`].
+pub(crate) enum FileResponse {
     Content(Bytes, Validators),
     Unchanged,
 }
 
 /// A server, with the credentials for it.
 pub(crate) trait Origin: Sync {
-    fn get(&self, ask: &Ask) -> impl Future<Output = Result<Answer, Error>> + Send;
+    fn get(&self, ask: &FileRequest) -> impl Future<Output = Result<FileResponse, Error>> + Send;
 }

@@ -103,14 +103,3 @@ impl Error {
         self.is(Reason::NotFound) || matches!(self, Self::UnknownKind { .. })
     }
 }
-
-/// An error and its causes on one line, without the repeats that wrappers add.
-pub(super) fn with_causes(error: &(dyn std::error::Error + 'static)) -> String {
-    let mut text = error.to_string();
-    for cause in std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string) {
-        if !text.contains(&cause) {
-            text = format!("{text}: {cause}");
-        }
-    }
-    text
-}

@@ -37,6 +37,8 @@ pub(super) struct Resource {
     name: String,
     pub(super) kind: String,
     namespaced: bool,
+    #[serde(default, deserialize_with = "crate::json::or_default")]
+    verbs: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -56,7 +58,10 @@ pub(super) struct Kinds(std::sync::Mutex<HashMap<String, Arc<tokio::sync::Mutex<
 
 impl GroupVersion {
     fn find(&self, kind: &str) -> Option<Resource> {
-        self.resources.iter().find(|resource| resource.kind == kind && !resource.name.contains('/')).cloned()
+        // Of several for one kind the last counts, as in client-go, but none that cannot be read back: OpenShift's
+        // `processedtemplates` takes a Template and stores nothing.
+        let serving = self.resources.iter().filter(|resource| resource.kind == kind && !resource.name.contains('/'));
+        serving.max_by_key(|resource| resource.verbs.iter().any(|verb| verb == "get")).cloned()
     }
 }
 
@@ -94,7 +99,7 @@ impl Cluster {
     async fn resource(&self, api_version: &str, kind: &str, doubted: bool) -> Result<Resource, Error> {
         if let Some(&(_, _, name, namespaced)) = SETTLED.iter().find(|entry| (entry.0, entry.1) == (api_version, kind))
         {
-            return Ok(Resource { name: name.to_owned(), kind: kind.to_owned(), namespaced });
+            return Ok(Resource { name: name.to_owned(), kind: kind.to_owned(), namespaced, verbs: Vec::new() });
         }
         let wanted = Instant::now();
         let entry = crate::unpoisoned(&self.0.kinds.0).entry(api_version.to_owned()).or_default().clone();
@@ -131,7 +136,35 @@ fn root(api_version: &str) -> String {
 
 fn segment(text: &str) -> String {
     match text {
-        "." | ".." => text.replace('.', "%2E"),
+        // No object has these names. Escaped once, they would still climb the path.
+        "." | ".." => text.replace('.', "%252E"),
         _ => utf8_percent_encode(text, PATH_SEGMENT).to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_kind_that_is_served_twice_goes_where_it_is_stored() {
+        let resource = |name, verbs: &[&str]| json!({"name": name, "kind": "T", "namespaced": true, "verbs": verbs});
+        let processed = resource("processed", &["create"]);
+        let stored = resource("stored", &["create", "get"]);
+        let status = resource("stored/status", &["get"]);
+        for resources in [json!([processed, stored, status]), json!([stored, processed])] {
+            let known = GroupVersion { resources: serde_json::from_value(resources).unwrap(), asked: None };
+            assert_eq!(known.find("T").unwrap().name, "stored");
+        }
+    }
+
+    #[test]
+    fn no_name_leaves_its_collection() {
+        for name in [".", "..", "../x", "a?b", "a\\..\\.."] {
+            let url = url::Url::parse(&format!("https://a.test/pods/{}", segment(name))).unwrap();
+            assert_eq!(url.path(), format!("/pods/{}", segment(name)));
+        }
     }
 }

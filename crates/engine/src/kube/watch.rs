@@ -4,8 +4,6 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
-use http_body_util::BodyExt;
-use hyper::body::Incoming;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -48,7 +46,7 @@ struct Watch {
 }
 
 struct Lines {
-    body: Incoming,
+    body: net::Body,
     unread: Vec<u8>,
 }
 
@@ -138,8 +136,7 @@ impl Lines {
                 return line;
             }
             searched = self.unread.len();
-            let frame = tokio::time::timeout(LONGEST_SILENCE, self.body.frame()).await.ok()??.ok()?;
-            self.unread.extend_from_slice(frame.data_ref()?);
+            self.unread.extend_from_slice(&self.body.chunk(LONGEST_SILENCE).await.ok()??);
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The cache only ever saves work: when it is damaged, read-only or full, the download goes on without it.
 
+mod packages;
 mod store;
 
 use std::path::Path;
@@ -14,7 +15,7 @@ use crate::Error;
 use crate::digest::Digest;
 use crate::location::shown;
 use crate::tasks::blocking;
-use crate::transfer::{Answer, Ask, Origin, Validators};
+use crate::transfer::{FileRequest, FileResponse, Origin, Validators};
 use store::Store;
 
 /// How long a date is believed that cannot tell two changes apart: enough for the processes of one apply.
@@ -27,6 +28,8 @@ pub(crate) struct Cache(Store);
 #[derive(Clone)]
 pub(crate) struct Download {
     pub(crate) content: Bytes,
+    /// The server said that the cached copy is current.
+    confirmed: bool,
     /// Only a date vouches for it, and a file that was put back or changed twice in a second fools a date.
     pub(crate) trusted_by_date: bool,
 }
@@ -37,6 +40,12 @@ struct Note {
     digest: String,
     validators: Validators,
     written: SystemTime,
+}
+
+impl Download {
+    fn certain(content: Bytes) -> Self {
+        Self { content, confirmed: false, trusted_by_date: false }
+    }
 }
 
 impl Note {
@@ -51,32 +60,59 @@ impl Cache {
         Self(Store::new(repository_cache.join("terraform-provider-helm/v1")))
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        self.0.root()
+    }
+
     /// The file that `ask` names. With a digest a cached copy needs no request; without, the server confirms it.
-    pub(crate) async fn get(&self, origin: &impl Origin, ask: Ask) -> Result<Download, Error> {
+    pub(crate) async fn get(&self, origin: &impl Origin, ask: FileRequest) -> Result<Download, Error> {
         match ask.digest {
             Some(digest) => self.by_digest(origin, &ask, digest).await,
             None => self.by_url(origin, ask, true).await,
         }
     }
 
-    /// Downloads the file whatever the cache holds.
-    pub(crate) async fn refresh(&self, origin: &impl Origin, ask: Ask) -> Result<Download, Error> {
-        self.by_url(origin, ask, false).await
-    }
-
-    async fn by_digest(&self, origin: &impl Origin, ask: &Ask, digest: Digest) -> Result<Download, Error> {
+    /// The file that `ask` names, which should have this digest. A copy that has it needs no request. A download
+    /// that has not is made once more, and then taken as it is.
+    pub(crate) async fn get_expecting(
+        &self,
+        origin: &impl Origin,
+        ask: FileRequest,
+        digest: Digest,
+    ) -> Result<Bytes, Error> {
         let _turn = self.0.lock(digest).await;
         let store = self.0.clone();
         if let Some(content) = blocking(move || store.content(digest)).await {
-            return Ok(Download { content, trusted_by_date: false });
+            return Ok(content);
         }
-        let Answer::Content(content, _) = origin.get(ask).await? else { return Err(unasked_confirmation(ask)) };
-        let (store, saved) = (self.0.clone(), content.clone());
-        blocking(move || store.put_content(digest, &saved)).await;
-        Ok(Download { content, trusted_by_date: false })
+        let mut download = self.by_url(origin, ask.clone(), true).await?;
+        // A copy that the server confirms by its tag has had its second download.
+        if Digest::of(&download.content) != digest && (download.trusted_by_date || !download.confirmed) {
+            download = self.refresh(origin, ask).await?;
+        }
+        let (store, saved) = (self.0.clone(), download.content.clone());
+        blocking(move || store.put_content(Digest::of(&saved), &saved)).await;
+        Ok(download.content)
     }
 
-    async fn by_url(&self, origin: &impl Origin, mut ask: Ask, reuse: bool) -> Result<Download, Error> {
+    /// Downloads the file whatever the cache holds.
+    pub(crate) async fn refresh(&self, origin: &impl Origin, ask: FileRequest) -> Result<Download, Error> {
+        self.by_url(origin, ask, false).await
+    }
+
+    async fn by_digest(&self, origin: &impl Origin, ask: &FileRequest, digest: Digest) -> Result<Download, Error> {
+        let _turn = self.0.lock(digest).await;
+        let store = self.0.clone();
+        if let Some(content) = blocking(move || store.content(digest)).await {
+            return Ok(Download::certain(content));
+        }
+        let FileResponse::Content(content, _) = origin.get(ask).await? else { return Err(unasked_confirmation(ask)) };
+        let (store, saved) = (self.0.clone(), content.clone());
+        blocking(move || store.put_content(digest, &saved)).await;
+        Ok(Download::certain(content))
+    }
+
+    async fn by_url(&self, origin: &impl Origin, mut ask: FileRequest, reuse: bool) -> Result<Download, Error> {
         // Hashed, because a URL may hold a token.
         let key = Digest::of(ask.url.as_str());
         let _turn = self.0.lock(key).await;
@@ -86,15 +122,15 @@ impl Cache {
             ask.unless = validators.clone();
         }
         match (origin.get(&ask).await?, held) {
-            (Answer::Content(content, validators), _) => {
+            (FileResponse::Content(content, validators), _) => {
                 let (store, saved) = (self.0.clone(), content.clone());
                 blocking(move || replace_copy(&store, key, &saved, validators)).await;
-                Ok(Download { content, trusted_by_date: false })
+                Ok(Download::certain(content))
             }
-            (Answer::Unchanged, Some((content, validators))) => {
-                Ok(Download { content, trusted_by_date: validators.etag.is_none() })
+            (FileResponse::Unchanged, Some((content, validators))) => {
+                Ok(Download { content, confirmed: true, trusted_by_date: validators.etag.is_none() })
             }
-            (Answer::Unchanged, None) => Err(unasked_confirmation(&ask)),
+            (FileResponse::Unchanged, None) => Err(unasked_confirmation(&ask)),
         }
     }
 }
@@ -123,7 +159,7 @@ fn replace_copy(store: &Store, key: Digest, content: &[u8], validators: Validato
     }
 }
 
-fn unasked_confirmation(ask: &Ask) -> Error {
+fn unasked_confirmation(ask: &FileRequest) -> Error {
     Error::new("repository", format!("{} answered \"not modified\" to a request for the whole file", shown(&ask.url)))
 }
 

@@ -1,4 +1,4 @@
-//! The cache's files: `content/` by digest, `notes/` by URL, and `locks/`.
+//! The cache's files: `content/` by digest, `notes/` by URL or by version, and `locks/`.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -22,6 +22,10 @@ impl Store {
         Self(root.into())
     }
 
+    pub(super) fn root(&self) -> &Path {
+        &self.0
+    }
+
     /// `None` for a damaged file too, which the next [`Self::put_content`] replaces.
     pub(super) fn content(&self, digest: Digest) -> Option<Bytes> {
         let content = fs::read(self.path("content", digest)).ok()?;
@@ -29,7 +33,9 @@ impl Store {
     }
 
     pub(super) fn put_content(&self, digest: Digest, content: &[u8]) {
-        self.put("content", digest, content);
+        if fs::read(self.path("content", digest)).ok().as_deref() != Some(content) {
+            self.put("content", digest, content);
+        }
     }
 
     pub(super) fn remove_content(&self, digest: Digest) {

@@ -16,15 +16,15 @@ use serde::Deserialize;
 
 use crate::cache::Cache;
 use crate::digest::Digest;
-use crate::http::{Clients, Tls};
+use crate::http::{Clients, TlsFiles};
 use crate::provenance::Package;
 use crate::settings::Paths;
 use crate::tasks::Memo;
-use crate::transfer::{Ask, Kind};
+use crate::transfer::{FileRequest, Kind};
 use crate::{Access, Error, RegistryLogin, Request};
 pub(crate) use reference::Reference;
 use reference::{as_tag, as_version};
-use session::Session;
+use session::{PlainHttp, Session};
 
 /// The second is what Helm wrote before 3.7.
 const CHART_LAYERS: [&str; 2] = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
@@ -83,11 +83,17 @@ impl Registries {
 
     async fn open(&self, reference: Reference, access: &Access) -> Result<Arc<Repository>, Error> {
         // Layers often come from a public store, whoever signed the registry's certificate.
-        let tls = Tls { keep_system_authorities: true, ..Tls::of(access) };
-        let may_use_plain_http = tls.ca_file.is_none() && tls.cert_file.is_none();
+        let tls = TlsFiles { keep_system_authorities: true, ..TlsFiles::of(access) };
+        let plain_http = if access.plain_http {
+            PlainHttp::Always
+        } else if tls.ca_file.is_none() && tls.cert_file.is_none() {
+            PlainHttp::AsFallback
+        } else {
+            PlainHttp::Never
+        };
         let login = access.login().or_else(|| credentials::configured(&self.logins, &reference.host));
         let client = self.clients.get(&tls).await?;
-        let session = Session::new(reference.clone(), client, self.paths.clone(), login, may_use_plain_http);
+        let session = Session::new(reference.clone(), client, self.paths.clone(), login, plain_http);
         let (tags, files) = Default::default();
         Ok(Arc::new(Repository { reference, session, cache: self.cache.clone(), tags, files }))
     }
@@ -156,7 +162,7 @@ impl Repository {
     }
 
     async fn file(&self, path: String, kind: Kind, digest: Option<Digest>) -> Result<Bytes, Error> {
-        let ask = Ask { digest, ..Ask::new(self.session.url(&path)?, kind) };
+        let ask = FileRequest { digest, ..FileRequest::new(self.session.url(&path)?, kind) };
         self.files.get(path, async { Ok(self.cache.get(&self.session, ask).await?.content) }).await
     }
 }

@@ -48,10 +48,15 @@ impl Reference {
         self.tag.as_ref().map_or_else(|| request.wanted(), |tag| Wanted::new(&as_version(tag), false))
     }
 
+    /// Whether it names a tag or a digest itself.
+    pub(crate) fn is_pinned(&self) -> bool {
+        self.tag.is_some() || self.digest.is_some()
+    }
+
     /// Whether there is no choice among tags to make.
     pub(crate) fn is_fixed(&self, request: &Request) -> bool {
         let wanted = request.wanted();
-        self.tag.is_some() || self.digest.is_some() || wanted.is_name() || wanted.is_exact()
+        self.is_pinned() || wanted.is_name() || wanted.is_exact()
     }
 
     pub(super) fn chart_name(&self) -> &str {

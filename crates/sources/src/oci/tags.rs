@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use chart::semver::Version;
-use reqwest::header;
+use http::header;
 use serde::Deserialize;
 use url::Url;
 
@@ -11,7 +11,7 @@ use super::reference::as_version;
 use super::session::Session;
 use crate::Error;
 use crate::location::shown;
-use crate::transfer::{Ask, Kind};
+use crate::transfer::{FileRequest, Kind};
 
 const MAX_PAGES: usize = 1000;
 
@@ -34,7 +34,7 @@ async fn all(session: &Session) -> Result<Vec<String>, Error> {
     let (mut url, mut tags) = (session.url("tags/list")?, Vec::new());
     let broken = |url: &Url, cause: &str| Error::new("repository", format!("{} {cause}", shown(url)));
     for _ in 0..MAX_PAGES {
-        let reply = session.fetch(&Ask::new(url.clone(), Kind::SMALL)).await?;
+        let reply = session.fetch(&FileRequest::new(url.clone(), Kind::SMALL)).await?;
         let page: Page = serde_json::from_slice(&reply.body).map_err(|_| broken(&url, "is not a list of tags"))?;
         tags.extend(page.tags.unwrap_or_default());
         match reply.headers(header::LINK).find_map(|links| next_page(&url, links)) {

@@ -58,7 +58,9 @@ impl Config {
     pub(super) fn server(&self, alias: &str, access: &Access) -> Result<Server, Error> {
         let own = self.entry(alias)?.server()?;
         let given = Server::new(own.url.clone(), access);
-        Ok(own.or(given))
+        let mut server = own.or(given);
+        server.tls.insecure |= access.insecure;
+        Ok(server)
     }
 
     /// Fills in what `server` lacks from the entry whose URL it lies under.
@@ -90,10 +92,10 @@ impl Entry {
             cert_file: self.cert_file.clone(),
             key_file: self.key_file.clone(),
             pass_credentials: self.pass_credentials_all,
+            insecure: self.insecure_skip_tls_verify,
+            plain_http: false,
         };
-        let mut server = Server::new(parse_url("repository", &self.url)?, &access);
-        server.tls.trust_anyone = self.insecure_skip_tls_verify;
-        Ok(server)
+        Ok(Server::new(parse_url("repository", &self.url)?, &access))
     }
 }
 

@@ -1,23 +1,20 @@
 //! Helm's downloader plugins, which serve schemes such as `s3://` and `gs://`.
 
 use std::path::{Path, PathBuf};
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::time::Duration;
 
+use net::program;
 use serde::Deserialize;
-use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 
 use super::server::Server;
 use crate::Error;
-use crate::http::{Failure, check_digest};
-use crate::location::shown;
+use crate::location::{quote, shown};
 use crate::settings::Paths;
-use crate::transfer::{Answer, Ask, Validators};
+use crate::transfer::{FileRequest, FileResponse, Validators};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
-/// How much of a plugin's complaint an error repeats, in characters.
-const QUOTED: usize = 600;
 
 #[derive(Debug, thiserror::Error)]
 enum PluginError {
@@ -27,14 +24,10 @@ enum PluginError {
         .folder.display()
     )]
     Missing { folder: PathBuf, scheme: String },
-    #[error("cannot run {}: {cause}", .program.display())]
-    Start { program: PathBuf, cause: std::io::Error },
+    #[error("the plugin {} {cause}", .program.display())]
+    Run { program: PathBuf, cause: program::Error },
     #[error("the plugin {name} ended with {status}: {complaint}")]
     Failed { name: String, status: ExitStatus, complaint: String },
-    #[error("the plugin {name} did not finish in {} minutes", TIME_LIMIT.as_secs() / 60)]
-    TimedOut { name: String },
-    #[error(transparent)]
-    Content(#[from] Failure),
 }
 
 /// A `plugin.yaml`.
@@ -56,15 +49,20 @@ struct Plugin {
     command: String,
 }
 
-pub(super) async fn download(paths: &Paths, server: &Server, ask: &Ask) -> Result<Answer, Error> {
+pub(super) async fn download(paths: &Paths, server: &Server, ask: &FileRequest) -> Result<FileResponse, Error> {
     let scheme = ask.url.scheme();
     let outcome = match find(&paths.plugins, scheme) {
         Some(plugin) => plugin.run(paths, server, ask).await,
         None => Err(PluginError::Missing { folder: paths.plugins.clone(), scheme: scheme.to_owned() }),
     };
-    let content =
-        outcome.map_err(|cause| Error::new("repository", format!("cannot download {}: {cause}", shown(&ask.url))))?;
-    Ok(Answer::Content(content.into(), Validators::default()))
+    let content = outcome.map_err(|cause| {
+        let message = format!("cannot download {}: {cause}", shown(&ask.url));
+        match cause {
+            PluginError::Failed { .. } => Error::outage(message),
+            _ => Error::new("repository", message),
+        }
+    })?;
+    Ok(FileResponse::Content(content.into(), Validators::default()))
 }
 
 fn find(search_path: &Path, scheme: &str) -> Option<Plugin> {
@@ -81,29 +79,20 @@ fn find(search_path: &Path, scheme: &str) -> Option<Plugin> {
 }
 
 impl Plugin {
-    async fn run(&self, paths: &Paths, server: &Server, ask: &Ask) -> Result<Vec<u8>, PluginError> {
-        let mut command = self.command(paths, server, ask);
+    async fn run(&self, paths: &Paths, server: &Server, ask: &FileRequest) -> Result<Vec<u8>, PluginError> {
+        let command = self.command(paths, server, ask);
         let program = PathBuf::from(command.as_std().get_program());
-        let failed_io = |cause| PluginError::Start { program: program.clone(), cause };
-        let mut child = command.spawn().map_err(failed_io)?;
-        let (stdout, stderr, limit) = (child.stdout.take(), child.stderr.take(), ask.kind.max_bytes);
-        let finish = async {
-            let (content, complaint) = tokio::try_join!(drain(stdout, limit), drain(stderr, limit))?;
-            Ok::<_, PluginError>((content, complaint, child.wait().await.map_err(failed_io)?))
-        };
-        let name = self.name.clone();
-        let Ok(outcome) = tokio::time::timeout(TIME_LIMIT, finish).await else {
-            return Err(PluginError::TimedOut { name });
-        };
-        let (content, complaint, status) = outcome?;
-        if !status.success() {
-            return Err(PluginError::Failed { name, status, complaint: quote(&complaint, server, ask) });
+        let running = program::run(command, &[], ask.kind.max_bytes, TIME_LIMIT);
+        let output = running.await.map_err(|cause| PluginError::Run { program, cause })?;
+        if !output.status.success() {
+            let password = server.login.as_ref().map(|(_, password)| password.as_str());
+            let complaint = quote(&output.stderr, &[password, ask.url.password(), ask.url.query()]);
+            return Err(PluginError::Failed { name: self.name.clone(), status: output.status, complaint });
         }
-        check_digest(ask, &content)?;
-        Ok(content)
+        Ok(output.stdout)
     }
 
-    fn command(&self, paths: &Paths, server: &Server, ask: &Ask) -> Command {
+    fn command(&self, paths: &Paths, server: &Server, ask: &FileRequest) -> Command {
         let mut words = self.command.split_whitespace();
         // Always below the plugin's folder, as Helm joins them.
         let mut command = Command::new(self.folder.join(words.next().unwrap_or_default().trim_start_matches('/')));
@@ -127,30 +116,7 @@ impl Plugin {
                 ("HELM_CACHE_HOME", &paths.cache_home),
                 ("HELM_CONFIG_HOME", &paths.config_home),
                 ("HELM_DATA_HOME", &paths.data_home),
-            ])
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .kill_on_drop(true);
+            ]);
         command
     }
-}
-
-async fn drain(pipe: Option<impl AsyncRead + Unpin>, limit: usize) -> Result<Vec<u8>, PluginError> {
-    let mut content = Vec::new();
-    if let Some(pipe) = pipe {
-        let read = pipe.take(limit as u64 + 1).read_to_end(&mut content).await;
-        read.map_err(|cause| Failure::Connection(cause.to_string()))?;
-    }
-    if content.len() > limit { Err(Failure::TooLarge(limit).into()) } else { Ok(content) }
-}
-
-/// The start of what a plugin wrote to standard error, without the credentials that it was given.
-fn quote(complaint: &[u8], server: &Server, ask: &Ask) -> String {
-    let secrets = [server.login.as_ref().map(|(_, password)| password.as_str()), ask.url.password(), ask.url.query()];
-    let mut text = String::from_utf8_lossy(complaint).into_owned();
-    for secret in secrets.into_iter().flatten().filter(|secret| !secret.is_empty()) {
-        text = text.replace(secret, "(sensitive value)");
-    }
-    text.trim().chars().take(QUOTED).collect()
 }

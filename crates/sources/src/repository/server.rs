@@ -1,14 +1,13 @@
 //! One repository's address and credentials, and requests to it.
 
-use percent_encoding::percent_decode_str;
-use reqwest::StatusCode;
+use http::StatusCode;
 use url::Url;
 
 use super::plugin;
-use crate::http::{Clients, Identity, Tls, is_http};
+use crate::http::{Clients, Login, TlsFiles, is_http};
 use crate::location::{same_server, shown};
 use crate::settings::Paths;
-use crate::transfer::{Answer, Ask, Origin};
+use crate::transfer::{FileRequest, FileResponse, Origin};
 use crate::{Access, Error};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -17,13 +16,18 @@ pub(super) struct Server {
     /// The user name and password.
     pub(super) login: Option<(String, String)>,
     pub(super) pass_credentials: bool,
-    pub(super) tls: Tls,
+    pub(super) tls: TlsFiles,
 }
 
 impl Server {
     pub(super) fn new(mut url: Url, access: &Access) -> Self {
         let in_url = take_login(&mut url);
-        Self { url, login: access.login().or(in_url), pass_credentials: access.pass_credentials, tls: Tls::of(access) }
+        Self {
+            url,
+            login: access.login().or(in_url),
+            pass_credentials: access.pass_credentials,
+            tls: TlsFiles::of(access),
+        }
     }
 
     /// Takes the login and the TLS files from `fallback` where it has none.
@@ -32,8 +36,9 @@ impl Server {
             self.login = fallback.login;
             self.pass_credentials |= fallback.pass_credentials;
         }
-        if self.tls == Tls::default() {
-            self.tls = fallback.tls;
+        let insecure = self.tls.insecure;
+        if self.tls == (TlsFiles { insecure, ..TlsFiles::default() }) {
+            self.tls = TlsFiles { insecure: insecure || fallback.tls.insecure, ..fallback.tls };
         }
         self
     }
@@ -58,6 +63,16 @@ impl Server {
         self.login.as_ref().filter(|_| self.pass_credentials || same_server(&self.url, url))
     }
 
+    /// How to reach a registry that the index points to. As for an archive, another server gets no password unasked.
+    pub(super) fn access_to(&self, registry: &Url, given: &Access) -> Access {
+        let is_own = (registry.host_str(), registry.port()) == (self.url.host_str(), self.url.port());
+        let (username, password) =
+            if is_own || self.pass_credentials { self.login.clone() } else { None }.unwrap_or_default();
+        let TlsFiles { ca_file, cert_file, key_file, insecure, .. } = self.tls.clone();
+        let insecure = insecure || given.insecure;
+        Access { username, password, ca_file, cert_file, key_file, insecure, ..given.clone() }
+    }
+
     fn refusal(&self, url: &Url, status: StatusCode) -> Error {
         let message = format!("cannot download {}: the server answered {status}", shown(url));
         let (argument, advice) = match (status.as_u16(), &self.login, self.login_for(url)) {
@@ -76,11 +91,10 @@ impl Server {
 
 /// Moves `user:password@` out of an HTTP URL, so that the rules for credentials apply to it too.
 fn take_login(url: &mut Url) -> Option<(String, String)> {
-    if !is_http(url) || (url.username().is_empty() && url.password().is_none()) {
+    if !is_http(url) {
         return None;
     }
-    let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let login = (decode(url.username()), decode(url.password().unwrap_or_default()));
+    let login = net::login_in(url)?;
     url.set_password(None).and(url.set_username("")).ok()?;
     Some(login)
 }
@@ -92,17 +106,17 @@ pub(super) struct Connection<'a> {
 }
 
 impl Origin for Connection<'_> {
-    async fn get(&self, ask: &Ask) -> Result<Answer, Error> {
+    async fn get(&self, ask: &FileRequest) -> Result<FileResponse, Error> {
         if !is_http(&ask.url) {
             return plugin::download(self.paths, self.server, ask).await;
         }
         let login = self.server.login_for(&ask.url);
-        let mut identity = login.map(|(username, password)| Identity::basic(username, password)).unwrap_or_default();
-        identity.any_port = self.server.pass_credentials;
+        let mut login = login.map(|(username, password)| Login::basic(username, password)).unwrap_or_default();
+        login.may_downgrade = self.server.pass_credentials;
         let client = self.clients.get(&self.server.tls).await?;
-        let reply = client.send(ask, &identity).await.map_err(|failure| failure.at(&ask.url))?;
+        let reply = client.send(ask, &login).await.map_err(|failure| failure.at(&ask.url))?;
         let answered_by = reply.url.clone();
-        reply.into_answer().map_err(|status| self.server.refusal(&answered_by, status))
+        reply.into_file().map_err(|status| self.server.refusal(&answered_by, status))
     }
 }
 

@@ -1,5 +1,5 @@
 use sources::{Access, Request};
-use testbed::publishing::{Mishap, Repository, echo_package};
+use testbed::publishing::{Mishap, Repository, Transport, echo_package};
 
 use crate::{Home, login, request};
 
@@ -37,16 +37,30 @@ fn another_server_gets_the_password_only_with_pass_credentials() {
 }
 
 #[test]
-fn a_redirect_keeps_the_password_on_its_own_server() {
+fn a_redirect_takes_the_password_to_any_port_of_its_host_but_not_into_the_clear() {
+    for (transport, host, pass_credentials, follows) in [
+        (Transport::Plain, "127.0.0.1", false, true),
+        (Transport::Plain, "localhost", true, false),
+        (Transport::Tls, "127.0.0.1", false, false),
+        (Transport::Tls, "127.0.0.1", true, true),
+    ] {
+        let (home, repository, store) = (Home::new(), Repository::on(transport), Repository::start());
+        repository.require_login("me", "secret").publish("app", &["1.0.0"]);
+        let moved = store.publish("app", &["1.0.0"]).url().replace("127.0.0.1", host);
+        repository.spoil("index.yaml", &[Mishap::Redirect("/charts/index.yaml?moved".into())]);
+        repository.spoil(".tgz", &[Mishap::Redirect(format!("{moved}/app-1.0.0.tgz"))]);
+        let access = Access { pass_credentials, insecure: true, ..login("me", "secret") };
+        assert_eq!(home.version(&Request { access, ..request(&repository.url(), "app", "") }), "1.0.0");
+        assert_eq!(repository.statuses(""), [302, 200, 302]);
+        assert_eq!(store.served()[0].authorization.is_some(), follows, "{host} {pass_credentials}");
+    }
+}
+
+#[test]
+fn a_store_that_refuses_a_second_login_is_asked_without() {
     let (home, repository, store) = (Home::new(), Repository::start(), Repository::start());
-    repository.require_login("me", "secret").publish("app", &["1.0.0"]);
-    store.publish("app", &["1.0.0"]);
-    repository.spoil("index.yaml", &[Mishap::Redirect("/charts/index.yaml?moved".into())]);
-    repository.spoil(".tgz", &[Mishap::Redirect(format!("{}/app-1.0.0.tgz", store.url()))]);
-    assert_eq!(
-        home.version(&Request { access: login("me", "secret"), ..request(&repository.url(), "app", "") }),
-        "1.0.0"
-    );
-    assert_eq!(repository.statuses(""), [302, 200, 302]);
-    assert_eq!(store.served()[0].authorization, None);
+    store.publish("app", &["1.0.0"]).spoil(".tgz", &[Mishap::Status(400)]);
+    repository.publish("app", &["1.0.0"]).spoil(".tgz", &[Mishap::Redirect(format!("{}/app-1.0.0.tgz", store.url()))]);
+    home.version(&Request { access: login("me", "secret"), ..request(&repository.url(), "app", "") });
+    assert_eq!(store.served().iter().map(|served| served.authorization.is_some()).collect::<Vec<_>>(), [true, false]);
 }

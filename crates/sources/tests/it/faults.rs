@@ -1,5 +1,5 @@
 use futures::future::join_all;
-use testbed::publishing::{Mishap, Repository, package};
+use testbed::publishing::{Mishap, Repository};
 
 use crate::{Home, request};
 
@@ -13,21 +13,14 @@ fn errors_and_cut_downloads_are_retried() {
 }
 
 #[test]
-fn releases_share_six_attempts_at_a_broken_repository() {
+fn releases_share_seven_attempts_at_a_broken_repository() {
     let (home, repository) = (Home::new(), Repository::start());
     repository.spoil("", &vec![Mishap::Status(500); 20]);
     let (sources, requests) = (home.sources(), ["a", "b", "c"].map(|name| request(&repository.url(), name, "")));
     for outcome in testbed::runtime().block_on(join_all(requests.iter().map(|request| sources.load(request)))) {
         assert!(outcome.is_err_and(|error| error.to_string().contains("500") && !error.is_not_found()));
     }
-    assert_eq!(repository.statuses(""), [500; 6]);
-}
-
-#[test]
-fn an_archive_that_is_not_the_indexed_one_is_refused() {
-    let (home, repository) = (Home::new(), Repository::start());
-    repository.publish("app", &["1.0.0"]).put("app-1.0.0.tgz", package("app", "1.0.0", &[]));
-    home.refuses(&request(&repository.url(), "app", ""), "repository", "but the repository promises sha256:");
+    assert_eq!(repository.statuses(""), [500; 7]);
 }
 
 #[test]

@@ -4,7 +4,10 @@ mod cache;
 mod credentials;
 mod dependencies;
 mod faults;
+mod git;
+mod indexes;
 mod local;
+mod outages;
 mod plugins;
 mod registries;
 mod repositories;
@@ -14,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chart::model::Chart;
-use sources::{Access, Error, Request, Settings, Sources};
+use sources::{Access, Error, Loaded, Request, Settings, Sources};
 use tempfile::TempDir;
 
 /// A user's files. Each load is a new process, as far as memory goes.
@@ -54,6 +57,11 @@ impl Home {
 
     fn try_load(&self, request: &Request) -> Result<Arc<Chart>, Error> {
         testbed::runtime().block_on(self.sources().load(request))
+    }
+
+    #[track_caller]
+    fn resolve(&self, request: &Request) -> Loaded {
+        testbed::runtime().block_on(self.sources().resolve(request)).unwrap()
     }
 
     #[track_caller]

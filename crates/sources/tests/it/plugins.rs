@@ -39,5 +39,5 @@ async fn a_plugin_that_never_ends_is_given_up() {
     let program = home.write("plugins/s3/fetch", "#!/bin/sh\nexec sleep 3600\n");
     std::fs::set_permissions(program, PermissionsExt::from_mode(0o755)).unwrap();
     let outcome = home.sources().load(&request("s3://bucket/charts", "app", "")).await;
-    assert!(outcome.is_err_and(|error| error.to_string().contains("did not finish in 10 minutes")));
+    assert!(outcome.is_err_and(|error| error.to_string().contains("did not finish within 600 seconds")));
 }

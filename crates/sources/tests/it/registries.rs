@@ -1,6 +1,6 @@
 use serde_json::json;
 use sources::{Access, RegistryLogin, Request};
-use testbed::publishing::{Login, Mishap, Registry, Transport, echo_package};
+use testbed::publishing::{Login, Mishap, Registry, Repository, Transport, echo_package, package};
 
 use crate::{Home, login, request};
 
@@ -101,4 +101,67 @@ fn a_registry_with_an_authority_is_never_reached_in_plain_text() {
     let access = Access { ca_file: Some(secure.certificates().ca_file.clone()), ..login("me", "secret") };
     home.refuses(&Request { access, ..request(&plain.url(), "app", "1.0.0") }, "repository", "does not speak TLS");
     assert!(plain.served().is_empty());
+}
+
+#[test]
+fn a_login_is_found_as_oras_finds_it() {
+    let (home, registry) = (Home::new(), Registry::start());
+    let gate = registry.publish("app", &["1.0.0"]).gate(Transport::Plain, Login::Token);
+    let request = request(&gate.url(), "app", "1.0.0");
+    let login = json!({"username": Registry::USERNAME, "password": Registry::PASSWORD});
+    for auths in [
+        json!({format!("{}/charts", gate.host()): login}),
+        json!({format!("https://{}/v2/", gate.host()): login, "other.test": {"auth": 1}}),
+        json!({gate.host(): {"registrytoken": Registry::TOKEN}}),
+    ] {
+        home.write("registry.json", json!({"auths": auths}).to_string());
+        assert_eq!(home.version(&request), "1.0.0", "{auths}");
+    }
+    home.write("registry.json", json!({"auths": {gate.host(): login}, "credsStore": "not-installed"}).to_string());
+    home.refuses(&request, "repository", "docker-credential-not-installed cannot be started");
+}
+
+#[test]
+fn a_token_service_may_know_only_oauth() {
+    let (home, registry) = (Home::new(), Registry::start());
+    let gate = registry.publish("app", &["1.0.0"]).gate(Transport::Plain, Login::OAuth);
+    let access = login(Registry::USERNAME, Registry::PASSWORD);
+    assert_eq!(home.version(&Request { access, ..request(&gate.url(), "app", "1.0.0") }), "1.0.0");
+}
+
+#[test]
+fn a_registry_may_move_to_another_port_but_another_host_cannot_ask_for_the_login() {
+    let registry = Registry::start();
+    registry.publish("app", &["1.0.0"]);
+    for (host, is_pulled) in [("127.0.0.1", true), ("localhost", false)] {
+        let [front, back] = [(); 2].map(|()| registry.gate(Transport::Plain, Login::Token));
+        let moved = format!("{}/v2/charts/app/manifests/1.0.0", back.origin().replace("127.0.0.1", host));
+        front.spoil("/manifests/", &vec![Mishap::Redirect(moved); 2]);
+        let access = login(Registry::USERNAME, Registry::PASSWORD);
+        let outcome = Home::new().try_load(&Request { access, ..request(&front.url(), "app", "1.0.0") });
+        assert_eq!(outcome.is_ok(), is_pulled);
+        assert_eq!(back.served().iter().any(|served| served.authorization.is_some()), is_pulled);
+    }
+}
+
+#[test]
+fn insecure_accepts_any_certificate() {
+    let (home, registry) = (Home::new(), Registry::start());
+    let gate = registry.publish("app", &["1.0.0"]).gate(Transport::Tls, Login::Token);
+    let with = |insecure| Request {
+        access: Access { insecure, ..login(Registry::USERNAME, Registry::PASSWORD) },
+        ..request(&gate.url(), "app", "1.0.0")
+    };
+    home.refuses(&with(false), "repository_ca_file", "not trusted");
+    assert_eq!(home.version(&with(true)), "1.0.0");
+}
+
+#[test]
+fn a_layer_with_another_digest_is_refused() {
+    let (home, registry, store) = (Home::new(), Registry::start(), Repository::start());
+    let gate = registry.publish("app", &["1.0.0"]).gate(Transport::Plain, Login::Basic);
+    store.put("other.tgz", package("app", "1.0.0", &[]));
+    gate.spoil("/blobs/", &vec![Mishap::Redirect(format!("{}/other.tgz", store.url())); 7]);
+    let access = login(Registry::USERNAME, Registry::PASSWORD);
+    home.refuses(&Request { access, ..request(&gate.url(), "app", "1.0.0") }, "repository", "the registry promises");
 }

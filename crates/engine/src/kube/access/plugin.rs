@@ -1,31 +1,30 @@
 //! Credential plugins: programs that print an `ExecCredential`.
-//!
-//! kube can run them too, but lends them Terraform's input, quotes their output in errors and cannot be told
-//! that the server refused a token.
 
-use std::process::Stdio;
 use std::time::Duration;
 
 use base64::prelude::*;
 use jiff::Timestamp;
-use kube::config::{Cluster as ClusterEntry, ExecConfig};
+use net::program;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Access;
 use super::credentials::{Credentials, Identity, bearer};
+use super::kubeconfig::{ClusterEntry, ExecEntry};
+use crate::json::{items, text};
 use crate::kube::{Error, Exec};
 
 /// Long enough for a person to sign in through a browser.
 const PLUGIN_TIMEOUT: Duration = Duration::from_secs(300);
 const CLUSTER_EXTENSION: &str = "client.authentication.k8s.io/exec";
 const COMPLAINT_LINES: usize = 10;
+const LARGEST_OUTPUT: usize = 16 << 20;
 
 pub(in crate::kube) struct Plugin {
     exec: Exec,
     /// What the plugin is told about the cluster, if it asked.
     cluster: Option<Value>,
-    install_hint: Option<String>,
+    install_hint: String,
 }
 
 #[derive(Deserialize)]
@@ -44,18 +43,19 @@ struct Granted {
 
 impl Plugin {
     pub(super) fn from_settings(exec: &Exec) -> Self {
-        Self { exec: exec.clone(), cluster: None, install_hint: None }
+        Self { exec: exec.clone(), cluster: None, install_hint: String::new() }
     }
 
-    pub(super) fn from_kubeconfig(config: &ExecConfig, access: &Access, cluster: &ClusterEntry) -> Self {
-        let variables = config.env.iter().flatten();
+    pub(super) fn from_kubeconfig(config: &ExecEntry, access: &Access, cluster: &ClusterEntry) -> Self {
+        let variables =
+            items(&config.env).map(|pair| (text(&pair["name"]).to_owned(), text(&pair["value"]).to_owned()));
         let exec = Exec {
-            api_version: config.api_version.clone().unwrap_or_default(),
-            command: config.command.clone().unwrap_or_default(),
-            args: config.args.clone().unwrap_or_default(),
-            env: variables.filter_map(|pair| Some((pair.get("name")?.clone(), pair.get("value")?.clone()))).collect(),
+            api_version: config.api_version.clone(),
+            command: config.command.clone(),
+            args: config.args.clone(),
+            env: variables.collect(),
         };
-        let extension = cluster.extensions.iter().flatten().find(|extension| extension.name == CLUSTER_EXTENSION);
+        let extension = items(&cluster.extensions).find(|extension| extension["name"] == CLUSTER_EXTENSION);
         let cluster = config.provide_cluster_info.then(|| {
             json!({
                 "server": access.address(),
@@ -63,7 +63,8 @@ impl Plugin {
                 "insecure-skip-tls-verify": access.insecure,
                 "certificate-authority-data": access.authorities.as_ref().map(|pem| BASE64_STANDARD.encode(pem)),
                 "proxy-url": access.proxy_url,
-                "config": extension.map(|extension| &extension.extension),
+                "disable-compression": !access.compression,
+                "config": extension.map(|extension| &extension["extension"]),
             })
         });
         Self { exec, cluster, install_hint: config.install_hint.clone() }
@@ -91,18 +92,12 @@ impl Plugin {
         if let Some(cluster) = &self.cluster {
             request["spec"]["cluster"] = cluster.clone();
         }
-        let running = tokio::process::Command::new(&self.exec.command)
-            .args(&self.exec.args)
-            .envs(&self.exec.env)
-            .env("KUBERNETES_EXEC_INFO", request.to_string())
-            .stdin(Stdio::null())
-            .kill_on_drop(true)
-            .output();
-        let hint = self.install_hint.as_deref().map(|hint| format!("\n{hint}")).unwrap_or_default();
-        let output = tokio::time::timeout(PLUGIN_TIMEOUT, running)
-            .await
-            .map_err(|_| self.failure(&format!("did not finish within {} seconds", PLUGIN_TIMEOUT.as_secs())))?
-            .map_err(|error| self.failure(&format!("cannot be started: {error}{hint}")))?;
+        let mut command = tokio::process::Command::new(&self.exec.command);
+        command.args(&self.exec.args).envs(&self.exec.env).env("KUBERNETES_EXEC_INFO", request.to_string());
+        let output = program::run(command, &[], LARGEST_OUTPUT, PLUGIN_TIMEOUT).await.map_err(|error| match error {
+            program::Error::Start(_) => self.failure(format!("{error}\n{}", self.install_hint).trim_end()),
+            _ => self.failure(&error.to_string()),
+        })?;
         if !output.status.success() {
             let complaint = String::from_utf8_lossy(&output.stderr);
             let lines: Vec<_> = complaint.trim().lines().collect();

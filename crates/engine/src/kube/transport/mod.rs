@@ -3,37 +3,34 @@
 //! Every request may be sent twice, so callers treat "already exists" and "not found" as possible echoes of
 //! their own first try.
 
-mod connect;
 mod refusal;
 mod request;
-mod retry;
 mod session;
 mod throttle;
-mod tls;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use http::{HeaderMap, Method, StatusCode, header};
-use http_body_util::BodyExt;
-use hyper::body::Incoming;
+use net::{Backoff, Body, Response, redirect};
 use serde::de::DeserializeOwned;
 use tokio::sync::Mutex;
-use tokio::time::timeout;
 
 use super::access::Access;
-use super::error::with_causes;
 use super::{Error, Reason, Settings};
 use refusal::refusal;
 pub(super) use request::Request;
-use retry::Retries;
 use session::Session;
 use throttle::Throttle;
 
-/// The longest silence before or within an answer.
-const READ_TIMEOUT: Duration = Duration::from_secs(20);
-/// The API server gives admission webhooks 34 seconds in all.
-const WRITE_TIMEOUT: Duration = Duration::from_secs(40);
+/// The API server gives up on a request after a minute, and says so.
+const LONGEST_SILENCE: Duration = Duration::from_secs(70);
+/// For the first try of a write. The API server gives admission webhooks 34 seconds in all.
+const WRITE_SILENCE: Duration = Duration::from_secs(40);
+/// For the first try, within an answer.
+const BODY_SILENCE: Duration = Duration::from_secs(20);
+const MOST_TRIES: u32 = 9;
+const LARGEST_ANSWER: usize = 2 << 30;
 /// A request may meet one expired token, and then its successor just as that expires.
 const MOST_RENEWALS: u32 = 2;
 
@@ -59,9 +56,16 @@ pub(super) struct Reply<Body = Vec<u8>> {
 }
 
 /// Why one try failed.
-enum Setback {
-    Final(Error),
-    Passing(Error, Option<Duration>),
+enum AttemptError {
+    Network(net::Error),
+    /// With the time that the server asked us to stay away.
+    Refused(Error, Option<Duration>),
+}
+
+impl From<net::Error> for AttemptError {
+    fn from(error: net::Error) -> Self {
+        Self::Network(error)
+    }
 }
 
 impl Transport {
@@ -74,50 +78,74 @@ impl Transport {
     /// The whole answer to a request.
     pub(super) async fn send(self: &Arc<Self>, request: &Request) -> Result<Reply, Error> {
         let (transport, request) = (self.clone(), request.clone());
-        on_own_task(async move { transport.persist(&request, |body| transport.collect(&request, body)).await }).await
+        let message = net::Request { gzip: self.access.compression, ..request.to_http(&self.address)? };
+        let read = |body: Body, silence| body.collect(LARGEST_ANSWER, silence);
+        on_own_task(async move { transport.retry(&request, &message, read).await }).await
     }
 
     /// An answer whose body is read as it comes.
-    pub(super) async fn open(self: &Arc<Self>, request: Request) -> Result<Incoming, Error> {
+    pub(super) async fn open(self: &Arc<Self>, request: Request) -> Result<Body, Error> {
         let transport = self.clone();
-        let opening = async move { transport.persist(&request, |body| std::future::ready(Ok(body))).await };
-        Ok(on_own_task(opening).await?.body)
+        let message = request.to_http(&self.address)?;
+        let keep = |body, _| std::future::ready(Ok(body));
+        Ok(on_own_task(async move { transport.retry(&request, &message, keep).await }).await?.body)
     }
 
-    async fn persist<Body, Reading: Future<Output = Result<Body, Setback>>>(
+    async fn retry<Content, Reading: Future<Output = Result<Content, net::Error>>>(
         &self,
         request: &Request,
-        read: impl Fn(Incoming) -> Reading,
-    ) -> Result<Reply<Body>, Error> {
-        let mut retries = Retries::default();
+        message: &net::Request,
+        read: impl Fn(Body, Duration) -> Reading,
+    ) -> Result<Reply<Content>, Error> {
+        let mut backoff = Backoff::new(MOST_TRIES);
         let mut renewals = 0;
+        let mut head_silence = if request.method == Method::GET { LONGEST_SILENCE } else { WRITE_SILENCE };
+        let mut body_silence = BODY_SILENCE;
         loop {
             let turn = if request.urgent { None } else { self.throttle.turn().await };
             let session = self.session().await?;
             let started = Instant::now();
-            let outcome = match self.try_once(&session, request).await {
-                Ok(Reply { status, headers, body }) => read(body).await.map(|body| Reply { status, headers, body }),
-                Err(setback) => Err(setback),
+            let attempt = async {
+                let Response { status, headers, body, .. } =
+                    self.attempt(&session, request, message.clone(), head_silence).await?;
+                Ok(Reply { status, headers, body: read(body, body_silence).await? })
             };
+            let outcome = Box::pin(attempt).await;
             drop(turn);
-            match outcome {
+            let (error, pause) = match outcome {
                 Ok(reply) => return Ok(reply),
-                Err(Setback::Final(error))
+                Err(AttemptError::Refused(error, _))
                     if error.is(Reason::Unauthorized)
                         && self.access.login.is_renewable()
                         && renewals < MOST_RENEWALS =>
                 {
                     renewals += 1;
                     session.mark_refused();
+                    continue;
                 }
-                Err(Setback::Final(error)) => return Err(error),
-                Err(Setback::Passing(error, retry_after)) => {
-                    let pause =
-                        retries.pause(started.elapsed(), retry_after).filter(|_| !request.optional).ok_or(error)?;
-                    tracing::debug!("trying again in {pause:.1?} to {}", request.action);
-                    tokio::time::sleep(pause).await;
+                Err(AttemptError::Refused(error, retry_after)) if error.is(Reason::Unavailable) => {
+                    (error, backoff.after_failure(started.elapsed(), retry_after))
                 }
+                Err(AttemptError::Refused(error, _)) => return Err(error),
+                Err(AttemptError::Network(cause @ net::Error::Timeout(silence))) => {
+                    head_silence = LONGEST_SILENCE;
+                    body_silence = LONGEST_SILENCE;
+                    (self.unreachable(request, &cause), backoff.after_silence(silence))
+                }
+                // A server that is starting may fail a handshake.
+                Err(AttemptError::Network(cause))
+                    if cause.is_transient() || matches!(cause, net::Error::Handshake(_)) =>
+                {
+                    (self.unreachable(request, &cause), backoff.after_failure(started.elapsed(), None))
+                }
+                Err(AttemptError::Network(cause)) => return Err(self.unreachable(request, &cause)),
+            };
+            let Some(pause) = pause else { return Err(error) };
+            if request.optional {
+                return Err(error);
             }
+            tracing::debug!("trying again in {pause:.1?} to {}", request.action);
+            tokio::time::sleep(pause).await;
         }
     }
 
@@ -136,58 +164,52 @@ impl Transport {
         renewed
     }
 
-    async fn try_once(&self, session: &Session, request: &Request) -> Result<Reply<Incoming>, Setback> {
-        let limit = if request.method == Method::GET { READ_TIMEOUT } else { WRITE_TIMEOUT };
-        let message = request.to_http(&self.address).map_err(Setback::Final)?;
-        let Ok(sent) = timeout(limit, session.send(message)).await else {
-            session.mark_stalled();
-            return Err(self.silence(request, limit));
-        };
-        let (head, body) = sent.map_err(|error| self.broken(request, &error))?.into_parts();
-        tracing::trace!("{} {} {}", request.method, request.path, head.status.as_u16());
-        if head.status.is_success() || head.status == StatusCode::NOT_MODIFIED {
-            return Ok(Reply { status: head.status, headers: head.headers, body });
-        }
-        let error = refusal(request, head.status.as_u16(), &self.collect(request, body).await?);
-        if !error.is(Reason::Unavailable) {
-            return Err(Setback::Final(error));
-        }
-        let seconds = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        Err(Setback::Passing(error, seconds.map(Duration::from_secs)))
-    }
-
-    async fn collect(&self, request: &Request, mut body: Incoming) -> Result<Vec<u8>, Setback> {
-        let mut bytes = Vec::new();
-        while let Some(frame) =
-            timeout(READ_TIMEOUT, body.frame()).await.map_err(|_| self.silence(request, READ_TIMEOUT))?
-        {
-            let frame = frame.map_err(|error| self.broken(request, &error))?;
-            bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
-        }
-        Ok(bytes)
-    }
-
-    fn silence(&self, request: &Request, limit: Duration) -> Setback {
-        Setback::Passing(
-            self.unreachable(request, format!("timed out: no answer in {} seconds", limit.as_secs())),
-            None,
-        )
-    }
-
-    fn broken(&self, request: &Request, error: &(dyn std::error::Error + 'static)) -> Setback {
-        let cause = error.source().map_or_else(|| error.to_string(), with_causes);
-        match tls_failure(error) {
-            Some(rustls::Error::InvalidCertificate(_)) => {
-                let hint = "check `cluster_ca_certificate` and `tls_server_name`";
-                Setback::Final(self.unreachable(request, format!("{cause}; {hint}")))
+    /// One try, through any redirects, up to the head of a successful response.
+    async fn attempt(
+        &self,
+        session: &Session,
+        request: &Request,
+        mut message: net::Request,
+        silence: Duration,
+    ) -> Result<Response, AttemptError> {
+        message.headers.extend(self.access.impersonation.clone());
+        message.headers.extend(session.credentials.authorization.clone().map(|value| (header::AUTHORIZATION, value)));
+        for _ in 0..=redirect::LIMIT {
+            let response = session.client.send(&message, silence).await?;
+            let status = response.status;
+            tracing::trace!("{} {} {}", request.method, request.path, status.as_u16());
+            if status.is_success() || status == StatusCode::NOT_MODIFIED {
+                return Ok(response);
             }
-            _ => Setback::Passing(self.unreachable(request, cause), None),
+            let target = redirect::target(&message.method, &message.url, &response)?;
+            let retry_after = response.retry_after();
+            let body = response.body.collect(LARGEST_ANSWER, BODY_SILENCE).await?;
+            match target {
+                None => return Err(AttemptError::Refused(refusal(request, status.as_u16(), &body), retry_after)),
+                Some(url) if url.origin() == message.url.origin() || self.access.may_log_in_at(&url) => {
+                    message.url = url
+                }
+                // Going there without credentials would still send it a body, which may be a Secret.
+                Some(url) => return Err(AttemptError::Refused(foreign_redirect(request, &url), None)),
+            }
         }
+        Err(net::Error::Redirects.into())
     }
 
-    fn unreachable(&self, request: &Request, cause: String) -> Error {
+    fn unreachable(&self, request: &Request, cause: &net::Error) -> Error {
+        let hint = match cause {
+            net::Error::Untrusted(_) => "; check `cluster_ca_certificate` and `tls_server_name`",
+            _ => "",
+        };
+        let cause = format!("{cause}{hint}");
         Error::Unreachable { action: request.action.clone(), server: self.address.clone(), cause }
     }
+}
+
+fn foreign_redirect(request: &Request, target: &url::Url) -> Error {
+    let origin = target.origin().ascii_serialization();
+    let message = format!("the server redirects to {origin}; if that is the cluster, make it the `host`");
+    Error::Refused { action: request.action.clone(), reason: Reason::Other, message }
 }
 
 /// A request holds locks that all others need, so it must go on even while its caller is not polled.
@@ -200,14 +222,6 @@ async fn on_own_task<T: Send + 'static>(work: impl Future<Output = T> + Send + '
         Some(Err(error)) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
         // Only a runtime that is shutting down cancels the task, and it drops the caller too.
         _ => std::future::pending().await,
-    }
-}
-
-/// `io::Error::source` skips the error that it wraps, so that one is asked for separately.
-fn tls_failure<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a rustls::Error> {
-    match error.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref) {
-        Some(wrapped) => tls_failure(wrapped),
-        None => error.downcast_ref().or_else(|| tls_failure(error.source()?)),
     }
 }
 

@@ -2,8 +2,8 @@
 
 use bytes::Bytes;
 use http::{HeaderValue, Method, header};
-use http_body_util::Full;
 use serde_json::Value;
+use url::Url;
 
 use crate::kube::Error;
 
@@ -17,7 +17,7 @@ pub(in crate::kube) struct Request {
     pub(in crate::kube) path: String,
     pub(in crate::kube) accept: &'static str,
     pub(in crate::kube) if_none_match: Option<HeaderValue>,
-    /// Whether it skips the queue that `qps` makes.
+    /// Whether it skips the queue that `qps` makes, and that of large uploads.
     pub(in crate::kube) urgent: bool,
     /// Whether its answer only adds detail, and is not worth a second try.
     pub(in crate::kube) optional: bool,
@@ -64,22 +64,23 @@ impl Request {
         self
     }
 
-    pub(super) fn to_http(&self, address: &str) -> Result<http::Request<Full<Bytes>>, Error> {
-        let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.query).finish();
-        let mark = if query.is_empty() { "" } else { "?" };
-        let mut builder = http::Request::builder()
-            .method(&self.method)
-            .uri(format!("{address}{}{mark}{query}", self.path))
-            .header(header::ACCEPT, self.accept)
-            .header(header::USER_AGENT, USER_AGENT);
+    /// The request without credentials.
+    pub(super) fn to_http(&self, address: &str) -> Result<net::Request, Error> {
+        let invalid = |error| Error::Settings(format!("cannot {}: {error}", self.action));
+        let mut url = Url::parse(&format!("{address}{}", self.path)).map_err(invalid)?;
+        if !self.query.is_empty() {
+            url.query_pairs_mut().extend_pairs(&self.query);
+        }
+        let mut message = net::Request { urgent: self.urgent, ..net::Request::new(self.method.clone(), url) };
+        message.headers.insert(header::ACCEPT, HeaderValue::from_static(self.accept));
+        message.headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
         if let Some(tag) = &self.if_none_match {
-            builder = builder.header(header::IF_NONE_MATCH, tag);
+            message.headers.insert(header::IF_NONE_MATCH, tag.clone());
         }
-        let mut body = Bytes::new();
         if let Some((content_type, bytes)) = &self.body {
-            builder = builder.header(header::CONTENT_TYPE, *content_type);
-            body = bytes.clone();
+            message.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+            message.body = bytes.clone();
         }
-        builder.body(Full::new(body)).map_err(|error| Error::Settings(format!("cannot {}: {error}", self.action)))
+        Ok(message)
     }
 }

@@ -1,17 +1,11 @@
-//! The client and credentials in use, replaced when they expire or stop working.
+//! The client and credentials in use, replaced when they expire or are refused.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
-use http_body_util::Full;
-use hyper::body::Incoming;
 use jiff::Timestamp;
-use tokio::sync::Mutex;
-use tower::ServiceExt;
 
-use super::connect::{self, HttpClient};
 use crate::kube::Error;
 use crate::kube::access::{Access, Credentials};
 
@@ -19,40 +13,24 @@ use crate::kube::access::{Access, Credentials};
 const SHORTEST_LIFE: Duration = Duration::from_secs(1);
 
 pub(super) struct Session {
-    client: HttpClient,
-    credentials: Credentials,
+    pub(super) client: net::Client,
+    pub(super) credentials: Credentials,
     started: Instant,
-    connected: AtomicBool,
-    connecting: Mutex<()>,
     refused: AtomicBool,
-    stalled: AtomicBool,
 }
 
 impl Session {
-    /// `current` if it is still good, else a successor that keeps what was good about it.
+    /// `current` if it is still good, else a successor, which keeps its connections unless the certificate changed.
     pub(super) async fn renew(current: Option<&Arc<Self>>, access: &Access) -> Result<Arc<Self>, Error> {
-        let credentials = match current {
-            Some(session) if session.has_valid_credentials() && !session.stalled.load(Ordering::Relaxed) => {
-                return Ok(session.clone());
-            }
-            Some(session) if session.has_valid_credentials() => session.credentials.clone(),
-            _ => access.login.credentials().await?,
-        };
-        let reusable = current
-            .filter(|old| old.credentials.identity == credentials.identity && !old.stalled.load(Ordering::Relaxed));
-        let client = match reusable {
+        if let Some(session) = current.filter(|session| session.has_valid_credentials()) {
+            return Ok(session.clone());
+        }
+        let credentials = access.login.credentials().await?;
+        let client = match current.filter(|old| old.credentials.identity == credentials.identity) {
             Some(old) => old.client.clone(),
-            None => connect::client(access, credentials.identity.as_ref())?,
+            None => access.client(credentials.identity.as_ref())?,
         };
-        Ok(Arc::new(Self {
-            client,
-            credentials,
-            started: Instant::now(),
-            connected: AtomicBool::new(reusable.is_some()),
-            connecting: Mutex::new(()),
-            refused: AtomicBool::new(false),
-            stalled: AtomicBool::new(false),
-        }))
+        Ok(Arc::new(Self { client, credentials, started: Instant::now(), refused: AtomicBool::new(false) }))
     }
 
     fn has_valid_credentials(&self) -> bool {
@@ -63,25 +41,5 @@ impl Session {
     /// Notes that the server did not accept the credentials.
     pub(super) fn mark_refused(&self) {
         self.refused.store(true, Ordering::Relaxed);
-    }
-
-    /// Notes that the connection gave no answer in time.
-    pub(super) fn mark_stalled(&self) {
-        self.stalled.store(true, Ordering::Relaxed);
-    }
-
-    pub(super) async fn send(
-        &self,
-        mut request: http::Request<Full<Bytes>>,
-    ) -> Result<http::Response<Incoming>, hyper_util::client::legacy::Error> {
-        if let Some(authorization) = &self.credentials.authorization {
-            request.headers_mut().insert(http::header::AUTHORIZATION, authorization.clone());
-        }
-        // Until the pool knows that the server speaks HTTP/2, it would open a connection for each request.
-        let turn = self.connecting.lock().await;
-        let _first = (!self.connected.load(Ordering::Relaxed)).then_some(turn);
-        let response = self.client.clone().oneshot(request).await;
-        self.connected.store(true, Ordering::Relaxed);
-        response
     }
 }

@@ -67,8 +67,20 @@ impl SecretData {
         let wholes: HashSet<_> = candidates.iter().map(|(candidate, _)| &candidate.words).collect();
         let is_part = |entry: &&String| entry.trim().len() >= DISTINCTIVE && !wholes.contains(entry);
         let parts = searcher(haystacks.iter().filter(is_part));
+        let hashes =
+            haystacks.iter().flat_map(|words| words.split(' ')).filter(|word| matches!(word.len(), 40 | 64 | 128));
+        let hashes: HashSet<_> = hashes.filter_map(|hash| hex::decode(hash).ok()).collect();
+        let is_hashed = |text: &str| {
+            !hashes.is_empty()
+                && [&Sha1::digest(text)[..], &Sha256::digest(text), &Sha512::digest(text)]
+                    .iter()
+                    .any(|hash| hashes.contains(*hash))
+        };
         let is_held = |candidate: &Candidate| {
-            entries.contains(candidate.text.trim()) || candidate.is_in(&found) || parts.is_match(&candidate.words)
+            entries.contains(candidate.text.trim())
+                || candidate.is_in(&found)
+                || parts.is_match(&candidate.words)
+                || is_hashed(&candidate.text)
         };
         candidates.iter().filter(|(candidate, _)| is_held(candidate)).map(|(_, path)| path.clone()).collect()
     }
@@ -104,9 +116,7 @@ impl Candidate {
             _ => return None,
         };
         let printed = printed.map(|float| gotemplate::format::float(float, b'g', None));
-        let mut wholes: Vec<_> =
-            [Some(&text), printed.as_ref()].into_iter().flatten().filter_map(|text| needle(text)).collect();
-        wholes.extend([&Sha1::digest(&text)[..], &Sha256::digest(&text), &Sha512::digest(&text)].map(hex::encode));
+        let wholes = [Some(&text), printed.as_ref()].into_iter().flatten().filter_map(|text| needle(text)).collect();
         let literal = text.split("{{").map(|piece| piece.rsplit("}}").next().unwrap_or_default());
         let pieces = literal.flat_map(str::lines).filter_map(needle).collect();
         Some(Self { words: words(&text), text, wholes, pieces })

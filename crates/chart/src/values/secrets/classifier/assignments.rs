@@ -45,8 +45,9 @@ impl Assignments {
         if inherited.is_some_and(|block| block.is_text) {
             return vec![Part::new(indent..line.len())];
         }
+        let is_connection_string = line.split(';').skip(1).any(|setting| setting.contains('='));
         let (mut parts, mut read, mut has_names) = (Vec::new(), 0, false);
-        for name in runs(line, |c| c.is_alphanumeric() || "_-.".contains(c)) {
+        for name in runs(line, is_in_name) {
             if name.start < read {
                 continue;
             }
@@ -55,7 +56,7 @@ impl Assignments {
             let words = Name::new(&line[name.clone()]);
             has_names |= separator != Separator::Space;
             if words.is("name key") && separator != Separator::Space {
-                let named = line[start..].trim_start_matches(QUOTES).split([' ', ',', '"', '<']).next();
+                let named = line[start..].trim_start_matches(QUOTES).split(|c| !is_in_name(c)).next();
                 self.names_credential = Name::new(named.unwrap_or_default()).is_credential();
             }
             let is_credential = match separator {
@@ -68,7 +69,8 @@ impl Assignments {
             if !is_credential {
                 continue;
             }
-            let value = value_at(line, start, separator, is_first && !line[name.clone()].starts_with('-'));
+            let is_setting = is_first && !line[name.clone()].starts_with('-');
+            let value = value_at(line, start, separator, is_setting || is_connection_string);
             read = value.end;
             let is_text = line[start..].starts_with(['|', '>']) && value.len() <= 3;
             if is_text || matches!(line[start..].trim_end(), "" | "{" | "[") {
@@ -83,6 +85,10 @@ impl Assignments {
         }
         parts
     }
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || "_-.".contains(c)
 }
 
 /// What follows the name, and where its value starts.
@@ -136,8 +142,8 @@ fn introduces_credential(line: &str, name: &Range<usize>, start: usize, is_first
     }
 }
 
-/// A password may hold any sign, so a value without quotes ends only at a space, and one that has its line to itself
-/// only with the line.
+/// A password may hold any sign, so a value without quotes ends only at a space, and that of a setting only with its
+/// line.
 fn value_at(line: &str, start: usize, separator: Separator, is_setting: bool) -> Range<usize> {
     let rest = line[start..].trim_end();
     if let Some(quote) = ["\\\"", "\"", "'", "`"].iter().find(|quote| rest.starts_with(**quote)) {
@@ -153,7 +159,7 @@ fn value_at(line: &str, start: usize, separator: Separator, is_setting: bool) ->
         Separator::Tag => rest.find("</"),
         Separator::Colon => None,
         _ if is_setting || rest.starts_with("{{") || rest.starts_with("$(") => None,
-        Separator::Equals if rest.contains(';') || line[..start].trim_start().starts_with('-') => rest.find(" -"),
+        Separator::Equals if line[..start].trim_start().starts_with('-') => rest.find(" -"),
         Separator::Equals | Separator::Space => rest.find(char::is_whitespace),
     };
     start..start + length.unwrap_or(rest.len())

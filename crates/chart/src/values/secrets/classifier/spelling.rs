@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 /// Tenths of a bit. Whole numbers keep a verdict the same on every machine.
-pub(super) type Surprise = i32;
+pub(super) type Surprise = i64;
 
 /// What one letter takes to write down if all 26 are as likely.
 const RANDOM_LETTER: Surprise = 47;

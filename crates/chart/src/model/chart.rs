@@ -55,6 +55,8 @@ pub struct Chart {
     pub(crate) schema_fetcher: Option<Arc<dyn SchemaFetcher>>,
     /// What templates see as `.Files`.
     pub(crate) files: Vec<File>,
+    /// It was loaded from an archive, and not from a folder that its user may also keep files in.
+    pub(crate) is_packaged: bool,
     pub(super) subcharts: Vec<Arc<Chart>>,
     pub(super) digest: OnceLock<String>,
 }
@@ -68,13 +70,13 @@ impl Chart {
         } else {
             archive::read(fs::File::open(path).map_err(LoadError::reading(path))?, budget)?
         };
-        assemble(files, budget)
+        Ok(Self { is_packaged: !path.is_dir(), ..assemble(files, budget)? })
     }
 
     /// Loads the bytes of a `.tgz`.
     pub fn from_archive(archive: &[u8]) -> Result<Self, LoadError> {
         let budget = &mut Budget::default();
-        assemble(archive::read(archive, budget)?, budget)
+        Ok(Self { is_packaged: true, ..assemble(archive::read(archive, budget)?, budget)? })
     }
 
     /// Builds a chart from its files.

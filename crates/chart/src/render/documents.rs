@@ -11,7 +11,7 @@ use super::{Document, Hook, HookEvent, RenderError, Rendered, install_order};
 use crate::model::fields::{Fields, WrongType};
 use crate::yaml;
 
-const NOTES: &str = "NOTES.txt";
+pub(super) const NOTES: &str = "NOTES.txt";
 
 /// The characters that count as blank around `---`.
 const BLANKS: [char; 5] = [' ', '\t', '\n', '\r', '\x0C'];

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use gotemplate::{ErrorKind, Executor, Functions, Map, Template, TemplateSet, Value};
 
 use super::calls::{self, Trace};
+use super::documents::NOTES;
 use super::error::Fault;
 use super::objects::{self, VALUES};
 use super::{Influences, Options, RenderError};
@@ -113,9 +114,9 @@ impl Stage {
         Ok(outputs)
     }
 
-    /// The outputs of the templates that do not fail. Only a limit ends the run.
+    /// The outputs of the templates that do not fail, without the notes. Only a limit ends the run.
     pub(super) fn run_past_failures(self) -> Vec<String> {
-        let outputs = self.jobs.iter().map(|job| self.execute(job));
+        let outputs = self.jobs.iter().filter(|job| !job.path.ends_with(NOTES)).map(|job| self.execute(job));
         let outputs =
             outputs.take_while(|output| !output.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit));
         outputs.flatten().map(|text| String::from_utf8_lossy(&text).into_owned()).collect()

@@ -28,7 +28,7 @@ pub use merge::merge;
 pub use path::{Path, Step};
 pub use resolve::resolve;
 pub use resolved::{Overridden, Resolved, Source};
-pub use secrets::{CLOAKED, Cloak, Findings, Redactor, Secrecy, Secrets, View};
+pub use secrets::{CLOAKED, Cloak, Findings, Redactor, Secrecy, Secrets, Subject, View};
 pub use typos::{Typo, typos};
 
 /// The deepest nesting of values. A release record that holds them must stay within the 128 levels of JSON readers.

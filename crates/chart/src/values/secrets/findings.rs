@@ -1,6 +1,7 @@
 //! What a chart says about values: which it writes into Secrets, and which texts it holds itself.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
+use std::collections::{BTreeSet, HashSet};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -10,9 +11,10 @@ use sha2::{Digest, Sha256};
 
 use super::classifier::{self, Doubt, Part};
 use super::secret_data::{SecretData, searcher};
-use crate::model::Chart;
+use crate::model::{Chart, File};
 use crate::render::probe;
-use crate::values::Path;
+use crate::values::{Path, Step};
+use crate::{json, yaml};
 
 /// People keep their own values and state beside a local chart, in files with these endings.
 const USERS_FILES: [&str; 8] = [".yaml", ".yml", ".json", ".env", ".tf", ".tfvars", ".tfstate", ".backup"];
@@ -26,17 +28,32 @@ pub struct Findings {
     published: BTreeSet<String>,
 }
 
+/// The release that [`Findings`] are about.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    /// Its chart, unless there is only a record.
+    pub chart: Option<&'a Chart>,
+    /// Its values.
+    pub values: &'a Value,
+    /// Its name, which is public.
+    pub name: &'a str,
+    /// Its namespace, which is public.
+    pub namespace: &'a str,
+}
+
 impl Findings {
-    /// The findings for a release of `chart`. They depend on nothing but the arguments. Blocks.
-    pub fn of(chart: &Chart, values: &Value, name: &str, namespace: &str) -> Self {
+    /// The findings in the chart. They depend on nothing but the subject. Blocks.
+    pub fn of(subject: Subject) -> Self {
+        let Subject { chart: Some(chart), values, name, namespace } = subject else { return Self::default() };
         let mut files = Vec::new();
         collect_files(chart, &mut files);
-        let mut findings = Self { published: published(values, &files), ..Self::default() };
         let says_secret = |text: &[u8]| memchr::memmem::find(text, b"Secret").is_some();
-        let has_values = !Path::leaves(values).is_empty();
-        if has_values && (mentions(chart, &says_secret) || says_secret(values.to_string().as_bytes())) {
-            let outputs = probe(chart, values, name, namespace);
-            findings.add_manifests(values, outputs.iter().map(String::as_str), [name, namespace]);
+        let may_write_secret =
+            files.iter().any(|(_, data)| says_secret(data)) || says_secret(values.to_string().as_bytes());
+        files.retain(|(name, _)| chart.is_packaged || is_charts_own(name));
+        let mut findings = Self { published: published(values, &files), ..Self::default() };
+        if may_write_secret && !Path::leaves(values).is_empty() {
+            findings.add_manifests(subject, probe(chart, values, name, namespace).iter().map(String::as_str));
         }
         findings
     }
@@ -54,17 +71,22 @@ impl Findings {
         Self { published: published(values, &files), ..Self::default() }
     }
 
-    /// Adds the values that the Secrets of these manifests hold, and tells whether one is new. The release's name and
-    /// namespace are public.
-    pub fn add_manifests<'a>(
-        &mut self,
-        values: &Value,
-        manifests: impl IntoIterator<Item = &'a str>,
-        release: [&str; 2],
-    ) -> bool {
-        let is_public = |path: &Path| path.get(values).is_some_and(|value| release.iter().any(|name| value == name));
+    /// Adds the values that the Secrets of these manifests hold, and tells whether one is new.
+    ///
+    /// Some charts keep all their settings in a Secret. A value in such a document is public if the chart's own values
+    /// have the same at the same place.
+    pub fn add_manifests<'a>(&mut self, subject: Subject, manifests: impl IntoIterator<Item = &'a str>) -> bool {
+        let charts_own = LazyCell::new(|| subject.chart.map(own_values).unwrap_or_default());
         let before = self.in_secrets.len();
-        self.in_secrets.extend(SecretData::of(manifests).find(values).into_iter().filter(|path| !is_public(path)));
+        for (path, is_entry) in SecretData::of(manifests).find(subject.values) {
+            let Some(value) = path.get(subject.values) else { continue };
+            let is_public = value == subject.name
+                || value == subject.namespace
+                || !is_entry && charts_own.contains(&setting(&path, value));
+            if !is_public {
+                self.in_secrets.insert(path);
+            }
+        }
         self.in_secrets.len() > before
     }
 
@@ -77,24 +99,35 @@ impl Findings {
     }
 }
 
-/// Whether one of the files that a template can print passes the test.
-fn mentions(chart: &Chart, test: &dyn Fn(&[u8]) -> bool) -> bool {
-    let files = chart.templates.iter().map(|template| &template.file).chain(&chart.files);
-    files.map(|file| &file.data).chain(&chart.values_file).any(|data| test(data))
-        || chart.subcharts().iter().any(|subchart| mentions(subchart, test))
+/// The leaves of the defaults, and of the other files of values that a packaged chart brings.
+fn own_values(chart: &Chart) -> HashSet<(Path, String)> {
+    let is_values = |file: &&File| chart.is_packaged && !file.name.contains('/') && file.name.ends_with(".yaml");
+    let others = chart.files.iter().filter(is_values).filter_map(|file| yaml::read(&file.data).ok());
+    let mut settings = HashSet::new();
+    for values in others.chain([chart.all_defaults()]) {
+        settings.extend(Path::leaves(&values).iter().filter_map(|path| Some(setting(path, path.get(&values)?))));
+    }
+    settings
+}
+
+/// A value with its keys, wherever it stands in its lists.
+fn setting(path: &Path, value: &Value) -> (Path, String) {
+    (path.steps().iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect(), json::to_string(value))
 }
 
 fn collect_files<'a>(chart: &'a Chart, files: &mut Vec<(&'a str, &'a [u8])>) {
     let others = chart.templates.iter().map(|template| &template.file).chain(&chart.files);
-    files.extend(others.filter(|file| is_charts_own(&file.name)).map(|file| (file.name.as_str(), &*file.data)));
+    files.extend(others.map(|file| (file.name.as_str(), &*file.data)));
     files.push(("Chart.yaml", &chart.chart_file));
     files.extend(chart.values_file.as_deref().map(|data| ("values.yaml", data)));
     files.extend(chart.schema.as_ref().map(|schema| ("values.schema.json", schema.source())));
     chart.subcharts().iter().for_each(|subchart| collect_files(subchart, files));
 }
 
+/// Whether a file of a chart's folder is surely not its user's.
 fn is_charts_own(name: &str) -> bool {
-    ["templates/", "crds/", "files/"].iter().any(|folder| name.starts_with(folder))
+    matches!(name, "Chart.yaml" | "values.yaml" | "values.schema.json")
+        || ["templates/", "crds/", "files/"].iter().any(|folder| name.starts_with(folder))
         || !USERS_FILES.iter().any(|ending| name.ends_with(ending))
 }
 

@@ -16,7 +16,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub use findings::Findings;
+pub use findings::{Findings, Subject};
 pub use redactor::Redactor;
 pub(super) use secret_data::SecretData;
 pub use view::View;

@@ -50,10 +50,11 @@ impl SecretData {
         self.0.iter().map(String::as_str)
     }
 
-    /// The paths of the texts and numbers that the Secrets hold, or hold a part of.
-    pub(super) fn find(&self, values: &Value) -> BTreeSet<Path> {
+    /// The paths of the texts and numbers that the Secrets hold, or hold a part of, each with whether it
+    /// is an entry by itself.
+    pub(super) fn find(&self, values: &Value) -> Vec<(Path, bool)> {
         if self.0.is_empty() {
-            return BTreeSet::new();
+            return Vec::new();
         }
         let candidate = |path: Path| Some((Candidate::of(path.get(values)?)?, path));
         let candidates: Vec<_> = Path::leaves(values).into_iter().filter_map(candidate).collect();
@@ -76,13 +77,11 @@ impl SecretData {
                     .iter()
                     .any(|hash| hashes.contains(*hash))
         };
-        let is_held = |candidate: &Candidate| {
-            entries.contains(candidate.text.trim())
-                || candidate.is_in(&found)
-                || parts.is_match(&candidate.words)
-                || is_hashed(&candidate.text)
+        let held = |(candidate, path): &(Candidate, Path)| {
+            let is_entry = entries.contains(candidate.text.trim()) || is_hashed(&candidate.text);
+            (is_entry || candidate.is_in(&found) || parts.is_match(&candidate.words)).then(|| (path.clone(), is_entry))
         };
-        candidates.iter().filter(|(candidate, _)| is_held(candidate)).map(|(_, path)| path.clone()).collect()
+        candidates.iter().filter_map(held).collect()
     }
 }
 

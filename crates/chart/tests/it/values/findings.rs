@@ -1,6 +1,6 @@
 //! What a chart adds to the classifier: the values that it writes into Secrets, and the texts that it holds.
 
-use chart::values::{CLOAKED, Cloak, Findings, Redactor, Secrets, View};
+use chart::values::{CLOAKED, Cloak, Findings, Redactor, Secrets, Subject, View};
 use serde_json::json;
 
 use super::*;
@@ -16,8 +16,12 @@ fn stored(findings: Findings) -> Secrets {
     serde_json::from_str(&serde_json::to_string(&secrets).unwrap()).unwrap()
 }
 
+fn subject<'a>(chart: &'a Chart, values: &'a Value) -> Subject<'a> {
+    Subject { chart: Some(chart), values, name: "release", namespace: "default" }
+}
+
 fn shown(files: &[(&str, &str)], values: &Value) -> Value {
-    let findings = Findings::of(&TestChart::new(files).load(), values, "release", "default");
+    let findings = Findings::of(subject(&TestChart::new(files).load(), values));
     View::of(values, &stored(findings), Cloak::Credentials, None).cloaked
 }
 
@@ -114,21 +118,37 @@ fn a_text_in_the_charts_own_files_is_shown() {
 }
 
 #[test]
+fn a_default_is_shown_inside_a_secrets_document_but_not_as_an_entry() {
+    let template = secret("stringData: {user: {{ .Values.user }}, all: {{ toJson .Values | quote }} }");
+    let files = [("values.yaml", "{user: admin, level: info, mode: fast}"), ("templates/secret.yaml", &template)];
+    let values = json!({"user": "admin", "level": "info", "mode": "slow", "other": "fast"});
+    assert_eq!(shown(&files, &values), json!({"user": CLOAKED, "level": "info", "mode": CLOAKED, "other": CLOAKED}));
+}
+
+#[test]
+fn a_secret_in_the_notes_is_only_an_example() {
+    let notes = format!("Use {{{{ .Values.other }}}} like this: a: b\n{}", secret("data: {}"));
+    let values = json!({"other": "ordinary-name"});
+    assert_eq!(shown(&[("templates/NOTES.txt", &notes)], &values), values);
+}
+
+#[test]
 fn a_record_tells_the_same_of_the_top_chart() {
     let template = secret("stringData: {a: {{ .Values.licence }} }\n# Zx81Kq0pWm");
     let chart = TestChart::new(&[("templates/secret.yaml", &template)]).load();
     let values = json!({"licence": "words", "id": "Zx81Kq0pWm", "other": "a"});
     let rendered = chart::render::render(&chart, &values, &Options::offline(ReleaseInfo::install("a", "b"))).unwrap();
     let mut findings = Findings::of_record(&chart.to_record(&values).unwrap(), &values);
-    assert!(findings.add_manifests(&values, rendered.manifests(), ["a", "b"]));
-    assert!(!findings.add_manifests(&values, rendered.manifests(), ["a", "b"]));
-    assert_eq!(findings, Findings::of(&chart, &values, "a", "b"));
+    let recorded = Subject { chart: None, ..subject(&chart, &values) };
+    assert!(findings.add_manifests(recorded, rendered.manifests()));
+    assert!(!findings.add_manifests(recorded, rendered.manifests()));
+    assert_eq!(findings, Findings::of(subject(&chart, &values)));
 }
 
 #[test]
 fn notes_keep_their_own_text_and_lose_what_the_chart_drew() {
     let chart = TestChart::new(&[("templates/NOTES.txt", "Password: ask the team\nSee Zx81Kq0pWm")]).load();
-    let secrets = stored(Findings::of(&chart, &json!({}), "a", "b"));
+    let secrets = stored(Findings::of(subject(&chart, &json!({}))));
     let mut redactor = Redactor::new(&json!({}), &secrets, Cloak::Credentials);
     let notes = |last: &str| format!("Password: ask the team\nSee Zx81Kq0pWm {last}");
     assert_eq!(redactor.redact_at(&Path::default(), &notes("7hQ2vXk9LmP4")), notes(CLOAKED));

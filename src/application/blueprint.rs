@@ -4,23 +4,15 @@ use std::sync::Arc;
 
 use chart::model::Chart;
 use chart::values::{Body, Inputs, Layer, Secrecy};
-use engine::prepare::Spec;
-use engine::reconcile::{Desired, Retention};
+use engine::release::{Desired, Retention};
+use engine::render::Spec;
 use sources::Request;
 use tf_provider::value::Value;
 
 use super::model::Arguments;
-use super::ownership::Claims;
 use super::template::{Answer, Given, Release, Template};
 use crate::arguments::{Gap, Known, check_release_name, indexed, known};
 use crate::plugin::Problem;
-
-/// An application as it should be.
-pub(super) struct Blueprint {
-    /// In the order of installation.
-    pub(super) parts: Vec<Part>,
-    pub(super) claims: Claims,
-}
 
 /// One release as it should be.
 pub(super) struct Part {
@@ -87,10 +79,9 @@ impl Arguments {
         }
     }
 
-    pub(super) fn blueprint(&self) -> Known<Blueprint> {
-        let template = self.template()?;
-        let parts = self.filled(&template)?.into_iter().map(|release| self.part(release)).collect::<Known<_>>()?;
-        Ok(Blueprint { parts, claims: Claims::new(&template.name, self) })
+    /// The releases, in the order of installation.
+    pub(super) fn parts(&self) -> Known<Vec<Part>> {
+        self.filled(&self.template()?)?.into_iter().map(|release| self.part(release)).collect()
     }
 
     /// The layers that `values` adds to the release `name`.
@@ -109,7 +100,7 @@ impl Arguments {
             namespace: self.namespace()?.into(),
             inputs: Inputs { layers, ..Inputs::default() },
             references: Vec::new(),
-            postrender: None,
+            transforms: Vec::new(),
             subchart_notes: true,
         };
         Ok(Part { request: Request { version: version.unwrap_or_default(), ..self.source(chart)? }, spec })

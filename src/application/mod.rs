@@ -2,18 +2,17 @@
 
 mod apply;
 mod blueprint;
+mod import;
 mod model;
-mod ownership;
 mod plan;
 mod private;
 mod read;
-mod rollout;
 mod rules;
 mod schema;
 pub(crate) mod template;
 
 use async_trait::async_trait;
-use engine::prepare::Error;
+use engine::Error;
 use tf_provider::schema::Schema;
 use tf_provider::value::ValueEmpty;
 use tf_provider::{AttributePath, Diagnostics, Resource};
@@ -113,12 +112,11 @@ impl Resource for Application {
     }
 
     async fn destroy<'a>(&self, diags: &mut Diagnostics, prior: Model, private: Private, _: ValueEmpty) -> Option<()> {
-        apply::destroy(self.0.session().report(diags)?, diags, prior, private).await.report(diags)
+        apply::destroy(self.0.session().report(diags)?, diags, prior, private).await
     }
 
-    async fn import<'a>(&self, diags: &mut Diagnostics, _: String) -> Option<(Model, Private)> {
-        let detail = "Apply the same configuration instead: it takes back the releases that it made.";
-        Err(Problem::new("An application cannot be imported", detail)).report(diags)
+    async fn import<'a>(&self, diags: &mut Diagnostics, id: String) -> Option<(Model, Private)> {
+        import::import(self.0.session().report(diags)?, &id).await.report(diags)
     }
 }
 
@@ -136,7 +134,7 @@ impl Managed for Application {
 /// An engine's error, with the release that it is about: no argument of an application stands for one chart.
 fn failure(release: &str, error: impl Into<Error>) -> Problem {
     match error.into() {
-        error @ Error::Action { .. } => error.into(),
+        error @ (Error::Action { .. } | Error::Stale { .. }) => error.into(),
         error => Problem::new(format!("Problem with the release {release}"), error),
     }
 }

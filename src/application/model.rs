@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 
 use chart::model::Chart;
-use engine::actions::Options;
-use engine::reconcile::Summary;
-use engine::records::Status;
+use engine::Session;
+use engine::application::Application;
+use engine::release::{Options, Owner, Summary};
+use engine::storage::Status;
 use serde::{Deserialize, Serialize};
 use tf_provider::value::Value;
 
+use super::private::{Member, Private};
 use super::template::Revision;
-use crate::arguments::{Gap, Known, default_namespace, default_to, is_on, known, known_or, promised, seconds};
+use crate::arguments::{
+    DriftArguments, Gap, Known, ObjectDrift, count, default_namespace, default_to, is_on, known, promised, seconds,
+};
 use crate::plugin::Number;
 
 pub(super) type Map<T> = Value<BTreeMap<String, T>>;
@@ -25,7 +29,7 @@ pub(crate) struct Model {
 }
 
 /// What users write.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Arguments {
     pub(super) template: Value<String>,
     pub(super) template_revision: Value<Revision>,
@@ -38,6 +42,9 @@ pub(super) struct Arguments {
     pub(super) wait: Value<bool>,
     pub(super) timeout: Value<Number>,
     pub(super) atomic: Value<bool>,
+    pub(super) max_history: Value<Number>,
+    #[serde(flatten)]
+    pub(super) drift: DriftArguments,
 }
 
 /// One item of `releases`.
@@ -61,6 +68,40 @@ impl Model {
     pub(super) fn entry(&self, name: &str) -> Option<&Entry> {
         self.releases.as_ref_option()?.get(name)
     }
+
+    /// The engine's view of this state, under the template of `arguments`. One that is being created gets its id here.
+    pub(super) fn application<'a>(
+        &self,
+        session: &'a Session,
+        private: &Private,
+        arguments: &Arguments,
+    ) -> Known<Application<'a>> {
+        let entries = self.releases.as_ref_option().into_iter().flatten();
+        Ok(Application {
+            session,
+            namespace: arguments.namespace()?.into(),
+            name: arguments.template().ok().map(|template| template.name),
+            id: self.id.clone().as_option().unwrap_or_else(Owner::random_id),
+            members: entries.map(|(name, entry)| (name.clone(), private.member(name, entry))).collect(),
+        })
+    }
+
+    /// This state, with the releases that `application` has now.
+    pub(super) fn with_members(self, mut private: Private, application: Application<'_>) -> (Self, Private) {
+        let mut releases = self.releases.unwrap_or_default();
+        releases.retain(|name, _| application.members.contains_key(name));
+        private.members.retain(|name, _| application.members.contains_key(name));
+        for (name, member) in application.members {
+            if let Some(live) = &member.live {
+                releases.insert(name.clone(), Entry::of(&live.summary, member.prior.chart_digest.clone()));
+                private.members.insert(name, Member::new(live, &member));
+            }
+        }
+        (
+            Self { arguments: self.arguments, id: Value::Value(application.id), releases: Value::Value(releases) },
+            private,
+        )
+    }
 }
 
 impl Arguments {
@@ -78,6 +119,10 @@ impl Arguments {
         Ok(known(&self.namespace)?.ok_or(Gap::Unknown)?)
     }
 
+    pub(super) fn object_drift(&self) -> Known<ObjectDrift> {
+        self.drift.mode(ObjectDrift::Correct)
+    }
+
     pub(super) fn options(&self) -> Known<Options> {
         let defaults = Options::default();
         Ok(Options {
@@ -85,6 +130,8 @@ impl Arguments {
             timeout: seconds("timeout", &self.timeout)?.unwrap_or(defaults.timeout),
             atomic: is_on(&self.atomic)?,
             create_namespace: is_on(&self.create_namespace)?,
+            max_history: count("max_history", &self.max_history)?.unwrap_or_default() as usize,
+            correct_drift: self.drift.correction(ObjectDrift::Correct)?,
             ..defaults
         })
     }
@@ -114,18 +161,6 @@ impl Entry {
             values_hash: Value::Unknown,
             chart_digest: promised(chart.map(|chart| chart.digest().into())),
             drift: Value::Value(Vec::new()),
-        }
-    }
-
-    /// Keeps what the plan promised, and takes the rest from `actual`.
-    pub(super) fn completed_by(self, actual: Self) -> Self {
-        Self {
-            revision: known_or(self.revision, actual.revision),
-            version: known_or(self.version, actual.version),
-            values: known_or(self.values, actual.values),
-            values_hash: known_or(self.values_hash, actual.values_hash),
-            chart_digest: known_or(self.chart_digest, actual.chart_digest),
-            ..actual
         }
     }
 

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use chart::model::Chart;
-use engine::prepare::{Error, Session, Warning};
-use engine::reconcile::{self, Forecast, Promise};
+use engine::release::{self, PlannedOutputs, Preview};
+use engine::{Error, Session, Warning};
 use futures::future::join_all;
 use tf_provider::Diagnostics;
 use tf_provider::value::Value;
 
 use super::blueprint::Part;
 use super::model::{Entry, Model};
-use super::private::{Member, Private};
+use super::private::Private;
 use super::{failure, rules};
-use crate::arguments::{UntilKnown, promised, warn_all};
+use crate::arguments::{ObjectDrift, UntilKnown, promised, warn_all};
 use crate::plugin::Report;
 
 /// What there is before the apply.
@@ -42,59 +42,60 @@ pub(super) async fn plan(
             Model::undecided(arguments, Some(prior))
         });
     }
-    let Some(blueprint) = arguments.blueprint().until_known().report(diags)?.filter(|_| session.sources_are_known)
-    else {
+    let Some(parts) = arguments.parts().until_known().report(diags)?.filter(|_| session.sources_are_known) else {
         return Some(Model::undecided(arguments, prior));
     };
-    let outcomes = join_all(blueprint.parts.iter().map(|part| entry(session, part, before))).await;
+    let keeps_drift = arguments.object_drift().is_ok_and(|mode| mode == ObjectDrift::Warn);
+    let preview = async |part| {
+        let mut warnings = Vec::new();
+        (entry(session, part, before, keeps_drift, &mut warnings).await, warnings)
+    };
+    let previews: Vec<_> = parts.iter().map(preview).collect();
     let mut releases = BTreeMap::new();
-    for (part, outcome) in blueprint.parts.iter().zip(outcomes) {
-        if let Some((entry, warnings)) = outcome.map_err(|error| failure(part.name(), error)).report(diags) {
-            warn_all(diags, warnings);
+    for (part, (outcome, warnings)) in parts.iter().zip(join_all(previews).await) {
+        warn_all(diags, warnings);
+        if let Some(entry) = outcome.map_err(|error| failure(part.name(), error)).report(diags) {
             releases.insert(part.name().to_owned(), entry);
         }
     }
     diags.errors.is_empty().then_some(Model { releases: Value::Value(releases), ..Model::undecided(arguments, prior) })
 }
 
-async fn entry(session: &Session, part: &Part, before: Before<'_>) -> Result<(Entry, Vec<Warning>), Error> {
+async fn entry(
+    session: &Session,
+    part: &Part,
+    before: Before<'_>,
+    keeps_drift: bool,
+    warnings: &mut Vec<Warning>,
+) -> Result<Entry, Error> {
     if let Before::Deployed(prior, private) = before
         && let Some((entry, member)) = prior.entry(part.name()).zip(private.members.get(part.name()))
     {
-        return upgrade(session, part, entry, member).await;
+        let chart =
+            release::choose_chart(session, &part.request, member.installed(entry, &part.request).as_ref()).await?;
+        let prior = private.member(part.name(), entry).prior;
+        return Ok(match release::preview_upgrade(session, &part.desired(chart.clone()), &prior, warnings).await? {
+            Preview::InSync { summary, .. } => {
+                let in_sync = Entry::of(&summary, Some(chart.digest().into()));
+                if keeps_drift { Entry { drift: entry.drift.clone(), ..in_sync } } else { in_sync }
+            }
+            Preview::Revision(outputs) => coming(&chart, outputs),
+        });
     }
-    let chart = reconcile::choose_chart(session, &part.request, None).await?;
-    let (promise, warnings) = reconcile::forecast_install(session, &part.desired(chart.clone())).await?;
-    let entry = match before {
+    let chart = release::choose_chart(session, &part.request, None).await?;
+    let outputs = release::preview_install(session, &part.desired(chart.clone()), warnings).await?;
+    Ok(match before {
         Before::Replaced if !part.request.is_exact() => Entry::pending(None),
         // The values stay unknown, so that a first plan prints none.
-        Before::Nothing | Before::Replaced => Entry { values: Value::Unknown, ..coming(&chart, promise) },
-        Before::Deployed(..) => coming(&chart, promise),
-    };
-    Ok((entry, warnings))
+        Before::Nothing | Before::Replaced => Entry { values: Value::Unknown, ..coming(&chart, outputs) },
+        Before::Deployed(..) => coming(&chart, outputs),
+    })
 }
 
-async fn upgrade(
-    session: &Session,
-    part: &Part,
-    prior: &Entry,
-    member: &Member,
-) -> Result<(Entry, Vec<Warning>), Error> {
-    let chart =
-        reconcile::choose_chart(session, &part.request, member.installed(prior, &part.request).as_ref()).await?;
-    let (forecast, warnings) =
-        reconcile::forecast_upgrade(session, &part.desired(chart.clone()), &member.baseline(prior)).await?;
-    let entry = match forecast {
-        Forecast::InSync { summary, .. } => Entry::of(&summary, prior.chart_digest.clone().as_option()),
-        Forecast::Revision(promise) => coming(&chart, promise),
-    };
-    Ok((entry, warnings))
-}
-
-fn coming(chart: &Chart, promise: Promise) -> Entry {
+fn coming(chart: &Chart, outputs: PlannedOutputs) -> Entry {
     Entry {
-        values: promised(promise.values),
-        values_hash: promised(promise.values_hash),
+        values: promised(outputs.values),
+        values_hash: promised(outputs.values_hash),
         ..Entry::pending(Some(chart))
     }
 }

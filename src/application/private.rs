@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use engine::reconcile::{Baseline, Installed, Live, Memory, PostRendered};
-use engine::records::Status;
+use engine::application;
+use engine::release::{Installed, Live, PriorState, PrivateState};
 use serde::{Deserialize, Serialize};
 use sources::Request;
 
@@ -31,21 +31,41 @@ pub(super) struct Member {
     chart_name: String,
     chart: String,
     repository: String,
-    pub(super) memory: Memory,
+    #[serde(rename = "memory")]
+    release: PrivateState,
+    #[serde(default)]
+    is_imported: bool,
+}
+
+impl Private {
+    /// What the state says of one release, for the engine.
+    pub(super) fn member(&self, name: &str, entry: &Entry) -> application::Member {
+        let stored = self.members.get(name);
+        let prior = PriorState {
+            revision: entry.revision.unwrap_or_default(),
+            status: entry.status.as_deref_option().unwrap_or_default().into(),
+            chart_digest: entry.chart_digest.clone().as_option(),
+            transforms: Vec::new(),
+            private: stored.map(|member| member.release.clone()),
+        };
+        let source = stored.map(Member::source).unwrap_or_default();
+        application::Member { prior, source, is_imported: stored.is_some_and(|member| member.is_imported), live: None }
+    }
 }
 
 impl Member {
-    pub(super) fn new(live: Live, request: &Request) -> Self {
+    pub(super) fn new(live: &Live, member: &application::Member) -> Self {
         Self {
             chart_name: live.summary.chart.clone(),
-            chart: request.chart.clone(),
-            repository: request.repository.clone(),
-            memory: live.into_memory(),
+            chart: member.source.chart.clone(),
+            repository: member.source.repository.clone(),
+            release: live.private().clone(),
+            is_imported: member.is_imported,
         }
     }
 
     /// Where its chart came from.
-    pub(super) fn source(&self) -> Request {
+    fn source(&self) -> Request {
         Request { chart: self.chart.clone(), repository: self.repository.clone(), ..Request::default() }
     }
 
@@ -56,17 +76,6 @@ impl Member {
             version: entry.version.clone().as_option()?,
             from_same_source: self.chart == request.chart && self.repository == request.repository,
         })
-    }
-
-    /// What the state says of it, for the engine to compare against.
-    pub(super) fn baseline(&self, entry: &Entry) -> Baseline {
-        Baseline {
-            revision: entry.revision.unwrap_or_default(),
-            deployed: entry.status.as_deref_option() == Some(Status::Deployed.as_str()),
-            chart_digest: entry.chart_digest.clone().as_option(),
-            postrendered: PostRendered::By(None),
-            memory: Some(self.memory.clone()),
-        }
     }
 }
 

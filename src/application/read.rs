@@ -1,26 +1,17 @@
 //! Refreshes an application's state from the cluster.
 
-use std::collections::BTreeMap;
-
-use engine::prepare::{Error, Session};
-use engine::reconcile;
+use engine::application::Found;
+use engine::drift::Drift;
+use engine::{Error, Session};
 use futures::future::join_all;
-use sources::Request;
 use tf_provider::Diagnostics;
 use tf_provider::value::Value;
 
 use super::failure;
-use super::model::{Entry, Model};
-use super::ownership::{Holder, Owner};
-use super::private::{Member, Private};
+use super::model::Model;
+use super::private::Private;
+use crate::arguments::ObjectDrift;
 use crate::plugin::Problem;
-
-/// What became of one release.
-enum Finding {
-    Ours { entry: Box<Entry>, member: Box<Member>, unreadable: Vec<String> },
-    Gone,
-    TakenByOther,
-}
 
 /// A release that is gone leaves `releases`, and the next plan brings it back. The application stays.
 pub(super) async fn read(
@@ -32,55 +23,44 @@ pub(super) async fn read(
     if !session.is_settled() {
         return Ok((state, private));
     }
-    let (owner, prior) = (Owner::new(session, &state)?, state.releases.clone().unwrap_or_default());
-    let findings =
-        join_all(prior.iter().map(|(name, entry)| refresh(&owner, name, entry, private.members.get(name)))).await;
-    let (mut releases, mut members) = (BTreeMap::new(), BTreeMap::new());
-    for (name, finding) in prior.into_keys().zip(findings) {
-        match finding.map_err(|error| failure(&name, error))? {
-            Finding::Ours { entry, member, unreadable } => {
-                if !unreadable.is_empty() {
-                    Problem::new(format!("Cannot check all objects of {name} for drift"), unreadable.join("\n"))
-                        .warn(diags);
-                }
-                releases.insert(name.clone(), *entry);
-                members.insert(name, *member);
+    let mut application = state.application(session, &private, &state.arguments)?;
+    let mode = state.arguments.object_drift()?;
+    let ignored = state.arguments.drift.ignored_fields()?;
+    let refresh = async |name: &String| -> Result<_, Error> {
+        let found = application.observe(name, &application.members[name].source).await?;
+        let drift = match &found {
+            Found::Member(member)
+                if mode != ObjectDrift::Off
+                    && let Some(live) = &member.live =>
+            {
+                live.object_drift(session, &ignored).await
             }
-            Finding::TakenByOther => {
+            _ => Drift::default(),
+        };
+        Ok((found, drift))
+    };
+    let names: Vec<_> = application.members.keys().cloned().collect();
+    let refreshing: Vec<_> = names.iter().map(refresh).collect();
+    let findings = join_all(refreshing).await;
+    application.members.clear();
+    let mut drifts = Vec::new();
+    for (name, finding) in names.into_iter().zip(findings) {
+        match finding.map_err(|error| failure(&name, error))? {
+            (Found::Member(member), drift) => {
+                mode.report(diags, &name, &drift);
+                drifts.push(drift.lines);
+                application.members.insert(name, *member);
+            }
+            (Found::Stranger, _) => {
                 let detail = "Something else has installed a release of that name. The application leaves it alone.";
                 Problem::new(format!("The release {name} is no longer this application's"), detail).warn(diags);
             }
-            Finding::Gone => {}
+            (Found::Gone, _) => {}
         }
     }
-    Ok((Model { releases: Value::Value(releases), ..state }, Private { members }))
-}
-
-async fn refresh(owner: &Owner<'_>, name: &str, prior: &Entry, member: Option<&Member>) -> Result<Finding, Error> {
-    match owner.holder(name, None).await? {
-        Holder::Us => {}
-        Holder::Nobody => return Ok(Finding::Gone),
-        Holder::Predecessor | Holder::Other => return Ok(Finding::TakenByOther),
+    let (mut state, private) = state.with_members(private, application);
+    for (entry, lines) in state.releases.iter_mut().flat_map(|releases| releases.values_mut()).zip(drifts) {
+        entry.drift = Value::Value(lines);
     }
-    let memory = member.map(|member| &member.memory);
-    let Some(live) = reconcile::observe(owner.session, &owner.namespace, name, memory, None).await? else {
-        return Ok(Finding::Gone);
-    };
-    let (source, drift) = (member.map(Member::source).unwrap_or_default(), live.object_drift(owner.session, &[]).await);
-    let entry =
-        Entry { drift: Value::Value(drift.lines), ..entry_of(owner.session, &live, &source, Some(prior)).await };
-    Ok(Finding::Ours { entry: entry.into(), member: Member::new(live, &source).into(), unreadable: drift.unreadable })
-}
-
-/// The entry for a revision that may not be the one that `prior` describes.
-pub(super) async fn entry_of(
-    session: &Session,
-    live: &reconcile::Live,
-    source: &Request,
-    prior: Option<&Entry>,
-) -> Entry {
-    let same_version = prior.filter(|prior| prior.version.as_ref_option() == Some(&live.summary.version));
-    let known_digest = same_version.and_then(|prior| prior.chart_digest.clone().as_option());
-    let seen_before = prior.is_some_and(|prior| prior.revision == Value::Value(live.summary.revision));
-    Entry::of(&live.summary, live.chart_digest(session, source, known_digest, seen_before).await)
+    Ok((state, private))
 }

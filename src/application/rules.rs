@@ -11,9 +11,14 @@ use crate::plugin::{Problem, Report};
 
 /// The rules for a configuration by itself. Every faulty input is reported.
 pub(super) fn check_alone(diags: &mut Diagnostics, arguments: &Arguments) -> Option<()> {
-    for check in
-        [check_namespace(&arguments.namespace), count("timeout", &arguments.timeout).map(drop), check_layers(arguments)]
-    {
+    for check in [
+        check_namespace(&arguments.namespace),
+        count("timeout", &arguments.timeout).map(drop),
+        count("max_history", &arguments.max_history).map(drop),
+        arguments.object_drift().map(drop),
+        arguments.drift.ignored_fields().map(drop),
+        check_layers(arguments),
+    ] {
         check.until_known().report(diags);
     }
     let template = arguments.template().until_known().report(diags)?;
@@ -31,7 +36,8 @@ pub(super) fn check_alone(diags: &mut Diagnostics, arguments: &Arguments) -> Opt
 /// The rules for going from `prior`, which a new application lacks, to `arguments`.
 pub(super) fn check_change(diags: &mut Diagnostics, prior: Option<&Arguments>, arguments: &Arguments) -> Option<()> {
     check_enabled(prior, arguments).until_known().report(diags);
-    if let Some(prior) = prior {
+    // An import knows no template.
+    if let Some(prior) = prior.filter(|prior| prior.template_text().is_ok()) {
         check_immutable(prior, arguments).until_known().report(diags);
     }
     diags.errors.is_empty().then_some(())

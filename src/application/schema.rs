@@ -3,6 +3,7 @@
 use tf_provider::schema::{AttributeType, Schema};
 
 use super::template::revision_type;
+use crate::arguments::DriftArguments;
 use crate::plugin::schema::{Bool, Number, Text, block, computed, defaulted, list_of, map_of, optional, sensitive};
 
 #[rustfmt::skip]
@@ -14,7 +15,7 @@ pub(super) fn schema() -> Schema {
         computed("values", Text, "Its merged values as JSON, with secrets cloaked."),
         computed("values_hash", Text, "The SHA-256 of its merged values, in which secrets enter under the release's key."),
         computed("chart_digest", Text, "The SHA-256 of its chart's files."),
-        computed("drift", list_of(Text), "What the last refresh found changed in its live objects. The next apply restores them."),
+        computed("drift", list_of(Text), "What the last refresh found changed in its live objects."),
     ];
     let releases = AttributeType::AttributeMap(release.into_iter().map(|(name, field)| (name.to_owned(), field)).collect());
     let attributes = [
@@ -29,9 +30,10 @@ pub(super) fn schema() -> Schema {
         defaulted("wait", Bool, "Wait until each release is ready before going on to the next. Default true."),
         defaulted("timeout", Number, "The longest wait for one release or hook, in seconds. Default 300."),
         defaulted("atomic", Bool, "On a failure, roll the failed release back and remove the releases that this apply installed. Implies `wait`. Default false."),
-        computed("id", Text, "A random name for the application, with which it labels the records of its releases."),
+        optional("max_history", Number, "The most revisions to keep of each release. Default 0, which keeps all."),
+        computed("id", Text, "A random id with which the application labels the revisions that it writes. It uninstalls only a release whose last such revision has its id."),
         computed("releases", releases, "Each release, by the `name` of the chart's entry."),
     ];
     let description = "The releases that an application template describes, installed in order from a few typed inputs.";
-    Schema { version: 0, block: block(description, attributes, []) }
+    Schema { version: 0, block: block(description, attributes.into_iter().chain(DriftArguments::schema("correct")), []) }
 }

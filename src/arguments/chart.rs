@@ -49,7 +49,7 @@ impl ChartArguments {
             switch("pass_credentials", Bool, "Send the repository's password to every host that its index names."),
             switch("verify", Bool, "Refuse a chart that no key in `keyring` has signed."),
             optional("keyring", Text, "The public keys for `verify`. Default `~/.gnupg/pubring.gpg`."),
-            switch("dependency_update", Bool, "Fetch the dependencies that a local chart declares but does not hold."),
+            switch("dependency_update", Bool, "Fetch the dependencies that a local chart declares but does not hold in the declared version."),
         ]
     }
 

@@ -1,6 +1,6 @@
 //! The engine's errors and warnings as diagnostics that point at the argument behind them.
 
-use engine::prepare::{Error, Warning};
+use engine::{Error, Warning};
 use tf_provider::{AttributePath, Diagnostics};
 
 use crate::plugin::Problem;
@@ -18,11 +18,18 @@ impl From<Error> for Problem {
             Error::Lint(_) => ("The chart does not pass lint".into(), AttributePath::new("lint")),
             Error::PostRender { .. } => ("Cannot post-render the manifest".into(), AttributePath::new("postrender")),
             Error::Records(_) => ("Cannot read the release".into(), AttributePath::root()),
+            Error::NameInUse { name, .. } => (format!("The release name {name} is in use"), AttributePath::root()),
+            Error::Stale { name, .. } => (format!("The plan for {name} is out of date"), AttributePath::root()),
             Error::Action { action, .. } => (format!("Cannot {action}"), AttributePath::root()),
             _ => ("Cannot use the Kubernetes cluster".into(), AttributePath::root()),
         };
         Self::new(summary, error).at(attribute)
     }
+}
+
+/// The block that imports `id`. Terraform does not wrap indented lines.
+pub(crate) fn import_block(resource_type: &str, id: &str) -> String {
+    format!("  import {{\n    to = {resource_type}.LABEL\n    id = {id:?}\n  }}")
 }
 
 pub(crate) fn warn_all(diags: &mut Diagnostics, warnings: impl IntoIterator<Item = Warning>) {

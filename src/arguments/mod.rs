@@ -7,19 +7,23 @@ mod environment;
 mod failure;
 mod known;
 mod names;
+mod object_drift;
 mod references;
 mod set;
 mod shaped;
+mod value_drift;
 mod values;
 
 pub(crate) use self::chart::ChartArguments;
 pub(crate) use capabilities::assumed_capabilities;
-pub(crate) use failure::warn_all;
+pub(crate) use failure::{import_block, warn_all};
 pub(crate) use known::{
     Gap, Known, UntilKnown, count, default_to, indexed, is_on, known, known_items, known_or, parse_each, promised,
     seconds,
 };
 pub(crate) use names::{check_namespace, check_release_name, default_namespace, release_name_fault};
+pub(crate) use object_drift::{DriftArguments, ObjectDrift};
 pub(crate) use set::Setting;
-pub(crate) use shaped::{Operation, postrender, postrender_schema, timeout, timeouts_schema};
+pub(crate) use shaped::{Operation, postrender, postrender_schema, timeout, timeouts_schema, transforms};
+pub(crate) use value_drift::without_mark;
 pub(crate) use values::{ValuesArguments, WriteOnlyArguments};

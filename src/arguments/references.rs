@@ -1,6 +1,6 @@
 //! The `values_from` block.
 
-use engine::prepare::{Reference, ReferenceKind};
+use engine::render::{Reference, ReferenceKind};
 use serde::{Deserialize, Serialize};
 use tf_provider::schema::Block;
 use tf_provider::value::Value;

@@ -12,7 +12,7 @@ use crate::plugin::schema::{Text, list_of, objects, optional, required};
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Setting {
     name: Value<String>,
-    value: Value<String>,
+    pub(super) value: Value<String>,
     #[serde(rename = "type")]
     kind: Value<String>,
 }
@@ -20,7 +20,7 @@ pub(crate) struct Setting {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ListSetting {
     name: Value<String>,
-    value: Value<Vec<Value<String>>>,
+    pub(super) value: Value<Vec<Value<String>>>,
 }
 
 const NAME: &str = "A path such as `a.b[0].c`. `\\.` is a dot within a key.";

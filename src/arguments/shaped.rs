@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use engine::prepare::PostRenderer;
+use engine::render::{PostRenderer, Transform};
 use serde_json::{Map, Value as Json};
 use tf_provider::value::Value;
 
@@ -45,6 +45,11 @@ impl Operation {
             Self::Delete => "delete",
         }
     }
+}
+
+/// What `postrender` does to a manifest.
+pub(crate) fn transforms(argument: &Value<Dynamic>) -> Known<Vec<Transform>> {
+    Ok(postrender(argument)?.into_iter().map(Transform::PostRenderer).collect())
 }
 
 pub(crate) fn postrender(argument: &Value<Dynamic>) -> Known<Option<PostRenderer>> {

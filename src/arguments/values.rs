@@ -1,7 +1,8 @@
 //! The arguments that hold values, and the order of their layers.
 
 use chart::values::{Body, Inputs, Interpret, Layer, Secrecy};
-use engine::prepare::{Error, Reference, ReferenceKind};
+use engine::Error;
+use engine::render::{Reference, ReferenceKind};
 use serde::{Deserialize, Serialize};
 use tf_provider::Diagnostics;
 use tf_provider::schema::NestedBlock;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::bail;
 use chart::render::{HookEvent, Listing, Rendered};
 use chart::values::Cloak;
-use engine::prepare::{self, PostRenderer, Prepared, Seed};
+use engine::render::{self, PostRenderer, Seed, Transform, Values};
 
 use super::chart_flags::ChartFlags;
 use super::release_flags::ReleaseFlags;
@@ -80,18 +80,14 @@ async fn render(arguments: &Arguments) -> anyhow::Result<Rendered> {
     let mut options = arguments.release.options(name);
     options.release.is_upgrade = arguments.is_upgrade;
 
-    let resolved = prepare::resolve(inputs, Some(chart.clone()), options.clone(), Seed::Optional(None)).await?;
-    let prepared = Arc::new(Prepared::new(resolved, Cloak::default()));
-    for warning in prepare::advise(Some(chart.clone()), prepared.clone()).await {
+    let resolved = render::resolve(inputs, Some(chart.clone()), options.clone(), Seed::Optional(None)).await?;
+    let values = Arc::new(Values::new(resolved, Cloak::default()));
+    for warning in values.advice(Some(chart.clone())).await {
         eprintln!("Warning: {}", warning.detail);
     }
-    let mut rendered = prepare::render(chart, prepared.clone(), options).await?;
-    if arguments.include_crds {
-        rendered.manifest.insert_str(0, &rendered.crd_manifest());
-    }
+    let mut transforms = Vec::from_iter(arguments.include_crds.then_some(Transform::IncludeCrds));
     if let Some(program) = arguments.post_renderer.clone() {
-        let postrender = PostRenderer { program, args: arguments.post_renderer_args.clone() };
-        rendered.manifest = postrender.run(&rendered.manifest, &prepared.redactor).await?;
+        transforms.push(Transform::PostRenderer(PostRenderer { program, args: arguments.post_renderer_args.clone() }));
     }
-    Ok(rendered)
+    Ok(render::render(&chart, &values, options, &transforms).await?)
 }

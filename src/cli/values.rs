@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use chart::render::Options;
 use chart::values::{Cloak, Interpret, Path, Resolved};
 use engine::kube::{self, Cluster};
-use engine::prepare::{self, Prepared, Seed};
-use engine::records::{Driver, Store};
+use engine::render::{self, Seed, Values};
+use engine::storage::{DriverKind, Store};
 
 use super::chart_flags::ChartFlags;
 use super::release_flags::ReleaseFlags;
@@ -57,14 +57,14 @@ pub(super) async fn run(arguments: &Arguments) -> Result<()> {
             .context("cannot read the cluster (--offline does without it)")?,
         None => (offline, None),
     };
-    let resolved = prepare::resolve(inputs, chart.clone(), options, Seed::Optional(seed)).await?;
-    let prepared = Arc::new(Prepared::new(resolved, Cloak::Declared));
-    for warning in prepare::advise(chart.clone(), prepared.clone()).await {
+    let resolved = render::resolve(inputs, chart.clone(), options, Seed::Optional(seed)).await?;
+    let values = Arc::new(Values::new(resolved, Cloak::Declared));
+    for warning in values.advice(chart.clone()).await {
         eprintln!("Warning: {}", warning.detail);
     }
     let resolved = match chart.filter(|_| !arguments.no_defaults) {
-        Some(chart) => &prepared.resolved.clone().with_defaults(&chart)?,
-        None => &prepared.resolved,
+        Some(chart) => &values.resolved.clone().with_defaults(&chart)?,
+        None => &values.resolved,
     };
     let text = if arguments.explain { explain(resolved) } else { chart::yaml::write(&resolved.values) };
     match std::io::stdout().write_all(text.as_bytes()) {
@@ -86,7 +86,8 @@ fn store() -> Result<Option<Store>> {
             return Ok(None);
         }
     }
-    let driver = std::env::var("HELM_DRIVER").ok().filter(|name| !name.is_empty()).map(|name| name.parse::<Driver>());
+    let driver =
+        std::env::var("HELM_DRIVER").ok().filter(|name| !name.is_empty()).map(|name| name.parse::<DriverKind>());
     Ok(Some(Store::new(Cluster::new(settings), driver.transpose()?.unwrap_or_default())))
 }
 
@@ -99,7 +100,7 @@ async fn live(store: &Store, offline: Options, install: bool) -> Result<(Options
     let last = if install { None } else { store.last(&release.namespace, &release.name).await? };
     let Some(last) = last else { return Ok((options, None)) };
     (release.revision, release.is_upgrade) = (last.release.revision + 1, true);
-    let key = store.last_mark(&release.namespace, &release.name).await?.map(|mark| mark.key);
+    let key = store.last_metadata(&release.namespace, &release.name).await?.map(|metadata| metadata.key);
     Ok((options, key))
 }
 

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use chart::render::{Options, ReleaseInfo};
 use chart::values::{Body, Inputs, Layer};
-use engine::prepare::{self, Seed};
+use engine::render::{self, Seed};
 use tf_provider::schema::{FunctionSchema, Type};
 use tf_provider::{Diagnostics, Function};
 
@@ -38,7 +38,7 @@ impl Function for MergeValues {
         let inputs = Inputs { layers: texts.into_iter().enumerate().filter_map(layer).collect(), ..Inputs::default() };
         // Nothing is interpreted, so nothing sees the release.
         let options = Options::offline(ReleaseInfo::install("", ""));
-        let resolved = prepare::resolve(inputs, None, options, Seed::Optional(None)).await.report(diags)?;
+        let resolved = render::resolve(inputs, None, options, Seed::Optional(None)).await.report(diags)?;
         Some(chart::yaml::write(&resolved.values))
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use engine::kube::{self, Cluster};
-use engine::prepare::{Connection, Session};
-use engine::records::Driver;
+use engine::storage::DriverKind;
+use engine::{Connection, Session};
 use serde::Deserialize;
 use serde_json::Value as Json;
 use sources::{RegistryLogin, Sources};
@@ -102,7 +102,7 @@ const SOURCE_ARGUMENTS: [&str; 6] =
 
 fn connection(config: &mut Config) -> Result<Connection, Problem> {
     let driver = config.helm_driver.take().or_else(|| variable("HELM_DRIVER")).filter(|name| !name.is_empty());
-    let driver: Option<Driver> =
+    let driver: Option<DriverKind> =
         driver.as_deref().map(str::parse).transpose().map_err(|error| Problem::invalid("helm_driver", error))?;
     let settings = kube::Settings {
         qps: config.qps.as_ref().map(Number::as_f64),

@@ -6,7 +6,7 @@ mod schema;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use engine::prepare::Session;
+use engine::Session;
 use tf_provider::schema::Schema;
 use tf_provider::value::Value;
 use tokio_util::sync::CancellationToken;
@@ -23,7 +23,7 @@ use crate::values::Values;
 pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
     let provider = Provider { stop, session: Arc::default() };
     Catalog::new(provider.clone())
-        .resource("helm_release", Release::new(provider.clone()))
+        .resource("helm_release", Release(provider.clone()))
         .resource("helm_application", Application(provider.clone()))
         .resource("helm_application_template", ApplicationTemplate)
         .data_source("helm_template", Template(provider.clone()))

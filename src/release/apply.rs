@@ -3,19 +3,21 @@
 use std::sync::Arc;
 
 use chart::model::Chart;
-use engine::prepare::{Error, Session};
-use engine::reconcile::{self, Converged};
+use engine::release::{self, Applied, Expected, Owner, Request};
+use engine::storage::Status;
+use engine::{Error, Session};
 use tf_provider::Diagnostics;
 use tf_provider::value::Value;
 
-use super::intent::ObjectDrift;
-use super::model::{Model, Results};
+use super::model::{Arguments, Model, Results};
 use super::private::{Origin, Private};
 use super::read;
-use crate::arguments::{Operation, known_or, warn_all};
-use crate::plugin::Problem;
+use crate::arguments::{ObjectDrift, Operation, import_block, known_or, warn_all};
+use crate::plugin::{Problem, Report};
 
 /// Creates the release, or updates it from `prior`.
+///
+/// It works from the planned arguments, since `config` holds the changes that `ignore_changes` leaves out.
 pub(super) async fn apply(
     session: &Session,
     diags: &mut Diagnostics,
@@ -23,60 +25,107 @@ pub(super) async fn apply(
     planned: Model,
     config: &Model,
 ) -> Result<(Model, Private), Problem> {
-    let Model { mut arguments, results: promised } = planned.clone();
     if planned.is_skipped() {
-        return Ok((planned, Private { memory: None, origin: Origin::Applied }));
+        return Ok((planned, Private { release: None, origin: Origin::Applied }));
     }
-    // State may hold an equivalent form of an argument; what counts is the configuration.
-    let given = config.arguments.for_state();
-    let chart = session.unless_stopped(planned_chart(session, &planned, config, prior.map(|(prior, _)| prior))).await?;
-    let desired = given.desired(&config.arguments.write_only, prior.map(|(prior, _)| &prior.arguments), chart)?;
-    let options = given.options(if prior.is_some() { Operation::Update } else { Operation::Create })?;
-    let baseline = prior.map(|(prior, private)| prior.baseline(private));
-
-    let outcome = match &baseline {
-        Some(baseline) if promised.metadata().revision.is_value() => {
-            session.unless_stopped(reconcile::stay(session, &desired, baseline)).await
-        }
-        baseline => reconcile::converge(session, &desired, &options, baseline.as_ref()).await,
+    let before = prior.map(|(prior, _)| prior);
+    let chart = session.unless_stopped(planned_chart(session, &planned, config, before)).await?;
+    let Model { mut arguments, results: planned } = planned;
+    let desired = &arguments.desired(&config.arguments.write_only, before.map(|prior| &prior.arguments), chart)?;
+    let options = &arguments.options(if prior.is_some() { Operation::Update } else { Operation::Create })?;
+    let owner = &match prior {
+        Some((prior, private)) => Owner::existing(prior.owner_id(private).unwrap_or_else(Owner::random_id)),
+        None => Owner::creating(),
     };
-    let converged = outcome.map_err(|error| if prior.is_none() { failed_install(error) } else { error.into() })?;
-    let changes = match prior {
-        Some((prior, _)) if !converged.made_revision => prior.results.changes.clone(),
-        _ if promised.changes.is_unknown() => Value::Value(converged.changes().await),
-        _ => promised.changes.clone(),
+    let prior_state = prior.map(|(prior, private)| prior.prior_state(private));
+    let expected = Expected {
+        no_revision: planned.metadata().revision.is_value(),
+        merged_values: planned.merged_values.as_deref_option(),
     };
-    let Converged { live, made_revision, warnings, .. } = converged;
+    let mut warnings = Vec::new();
+    let outcome = release::apply(
+        session,
+        Request { desired, options, owner, prior: prior_state.as_ref(), expected },
+        &mut warnings,
+    )
+    .await;
+    if let Ok(applied) = &outcome {
+        applied.finish(session, owner, &mut warnings).await;
+    }
     warn_all(diags, warnings);
+    let applied = outcome.map_err(|error| if prior.is_none() { failed_create(error) } else { error.into() })?;
 
-    let mut actual = Results { changes, ..read::results(&live, Some(desired.chart.digest().into())) };
-    match given.object_drift()? {
-        ObjectDrift::Correct if !made_revision => {
-            live.restore_objects(session, &options, &given.ignored_fields()?).await?
-        }
-        ObjectDrift::Warn if !made_revision && promised.drift.is_unknown() => {
-            actual.drift = Value::Value(live.object_drift(session, &given.ignored_fields()?).await.lines);
-        }
-        _ => {}
+    let mut actual = results(session, &arguments, &planned, before, &applied).await?;
+    actual.chart_digest = Value::Value(desired.chart.digest().into());
+    if planned.manifest.is_unknown() || planned.resources.is_unknown() {
+        read::add_manifests(session, diags, &applied.live, &mut actual).await;
     }
-    if promised.manifest.is_unknown() || promised.resources.is_unknown() {
-        read::add_manifests(session, diags, &live, &mut actual).await;
-    }
-
     arguments.chart.version = known_or(arguments.chart.version, actual.metadata().version);
-    let private = Private { memory: Some(live.into_memory()), origin: Origin::Applied };
-    Ok((Model { arguments, results: Results::completed_by(promised, actual) }, private))
+    let results = as_planned(diags, planned, actual, prior.is_none());
+    Ok((
+        Model { arguments, results },
+        Private { release: Some(applied.live.private().clone()), origin: Origin::Applied },
+    ))
+}
+
+/// What the apply brought about.
+async fn results(
+    session: &Session,
+    arguments: &Arguments,
+    planned: &Results,
+    prior: Option<&Model>,
+    applied: &Applied,
+) -> Result<Results, Problem> {
+    let mut results = Results { owner_id: Value::Value(applied.owner.clone()), ..read::results(&applied.live, None) };
+    results.changes = match prior {
+        Some(prior) if !applied.made_revision => prior.results.changes.clone(),
+        _ if planned.changes.is_unknown() => Value::Value(applied.changes().await),
+        _ => planned.changes.clone(),
+    };
+    if arguments.object_drift()? == ObjectDrift::Warn && !applied.made_revision && planned.drift.is_unknown() {
+        results.drift =
+            Value::Value(applied.live.object_drift(session, &arguments.drift.ignored_fields()?).await.lines);
+    }
+    Ok(results)
+}
+
+/// The results to store. An update that did not end as planned fails, with what happened in the state. A create cannot:
+/// Terraform would taint it, and next destroy the release.
+fn as_planned(diags: &mut Diagnostics, planned: Results, actual: Results, is_create: bool) -> Results {
+    let contradicted = planned.contradicted_by(&actual);
+    if contradicted.is_empty() {
+        return planned.completed_by(actual);
+    }
+    let detail = format!("It is deployed, but with another {} than the plan showed.", contradicted.join(" and "));
+    let problem = Problem::new("The release is not as planned", detail);
+    if is_create {
+        problem.warn(diags);
+        return planned.completed_by(actual);
+    }
+    Err::<(), _>(problem).report(diags);
+    actual
 }
 
 /// A failed create leaves no state, because Terraform would taint it, and next destroy the release with its volumes.
-fn failed_install(error: Error) -> Problem {
-    match error {
+fn failed_create(error: Error) -> Problem {
+    match &error {
         Error::Action { action, message, left_a_revision: true } => {
             let advice = "The release is in the cluster but not in the state, so `terraform destroy` cannot see it yet. \
                 To give up on it instead, run `helm uninstall`.";
             Problem::new(format!("Cannot {action}"), format!("{message}\n\n{advice}"))
         }
-        error => error.into(),
+        Error::NameInUse { namespace, name, status, .. } => {
+            let way_out = match status {
+                Status::Uninstalled => "Only its history is left: set `replace = true` to install over it.".to_owned(),
+                _ => format!(
+                    "If this resource was renamed, add a `moved` block. To manage the release here, import it:\n\n{}\n\n\
+                     Or set `upgrade_install = true` to upgrade it and take it from its owner, or choose another name.",
+                    import_block("helm_release", &format!("{namespace}/{name}"))
+                ),
+            };
+            Problem::new(format!("The release name {name} is in use"), format!("{error}.\n\n{way_out}"))
+        }
+        _ => error.into(),
     }
 }
 
@@ -87,19 +136,25 @@ async fn planned_chart(
     config: &Model,
     prior: Option<&Model>,
 ) -> Result<Arc<Chart>, Problem> {
-    let request = config.arguments.chart.request()?;
-    let chart = match planned.results.metadata().version {
-        Value::Value(version) => reconcile::choose_chart(session, &request.pinned(&version), None).await?,
+    let version = planned.results.metadata().version;
+    let mut source = planned.arguments.chart.clone();
+    // The plan fills in an omitted version, which may not be the tag of an `oci://` reference.
+    if source.version.is_unknown() || (config.arguments.chart.version.is_null() && version.is_value()) {
+        source.version = Value::Null;
+    }
+    let request = source.request()?;
+    let chart = match version {
+        Value::Value(version) => release::choose_chart(session, &request.pinned(&version), None).await?,
         _ => {
             let installed = match prior {
                 Some(prior) => prior.installed(&planned.arguments),
                 None if planned.arguments.upgrade_install == Value::Value(true) => {
                     let (namespace, name) = planned.arguments.address()?;
-                    reconcile::installed(session, namespace, name).await?
+                    release::installed(session, namespace, name).await?
                 }
                 None => None,
             };
-            reconcile::choose_chart(session, &request, installed.as_ref()).await?
+            release::choose_chart(session, &request, installed.as_ref()).await?
         }
     };
     if planned.results.chart_digest.as_ref_option().is_some_and(|digest| digest != chart.digest()) {
@@ -115,10 +170,15 @@ pub(super) async fn destroy(
     prior: &Model,
     private: &Private,
 ) -> Result<(), Problem> {
-    if !prior.is_skipped() {
-        let (namespace, name) = prior.arguments.address()?;
-        let options = prior.arguments.options(Operation::Delete)?;
-        warn_all(diags, reconcile::uninstall(session, namespace, name, &options, private.memory.as_ref()).await?);
+    if prior.is_skipped() {
+        return Ok(());
     }
-    Ok(())
+    let options = prior.arguments.options(Operation::Delete)?;
+    let owner = prior.owner_id(private);
+    let mut warnings = Vec::new();
+    let address = prior.arguments.address()?;
+    let outcome =
+        release::uninstall(session, address, &options, owner.as_deref(), private.release.as_ref(), &mut warnings).await;
+    warn_all(diags, warnings);
+    Ok(outcome?)
 }

@@ -1,7 +1,6 @@
 //! `terraform import` and `import` blocks. The refresh that follows fills in the results.
 
-use engine::prepare::Session;
-use engine::reconcile;
+use engine::{Session, release};
 use tf_provider::value::Value;
 
 use super::model::{Arguments, Model};
@@ -17,12 +16,12 @@ pub(super) async fn import(session: &Session, id: &str) -> Result<(Model, Privat
         Arguments { name: name.to_owned().into(), namespace: namespace.to_owned().into(), ..Arguments::default() };
     check_namespace(&arguments.namespace).and(check_release_name("name", &arguments.name)).map_err(|_| malformed())?;
 
-    let installed = reconcile::installed(session, namespace, name).await?.ok_or_else(|| {
+    let installed = release::installed(session, namespace, name).await?.ok_or_else(|| {
         let detail =
             format!("There is no release {name} in the namespace {namespace}. `helm list -A` shows those that exist.");
         Problem::new("Cannot import the release", detail)
     })?;
     arguments.chart.chart = Value::Value(installed.name);
     let model = Model { arguments: arguments.for_state(), ..Model::default() };
-    Ok((model, Private { memory: None, origin: Origin::Imported }))
+    Ok((model, Private { release: None, origin: Origin::Imported }))
 }

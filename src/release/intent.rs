@@ -5,24 +5,13 @@ use std::time::Duration;
 
 use chart::model::Chart;
 use chart::values::Path;
-use engine::actions::Options;
-use engine::diff::IgnoredField;
-use engine::prepare::Spec;
-use engine::reconcile::{Baseline, Desired, Installed, PostRendered, Retention};
+use engine::release::{Desired, Installed, Options, PriorState, Retention};
+use engine::render::Spec;
 use tf_provider::value::Value;
 
 use super::model::{Arguments, Model};
-use super::private::{Origin, Private};
-use crate::arguments::{self, Gap, Known, Operation, WriteOnlyArguments, count, is_on, known, seconds};
-use crate::plugin::Problem;
-
-/// What `object_drift` says.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum ObjectDrift {
-    Warn,
-    Correct,
-    Off,
-}
+use super::private::Private;
+use crate::arguments::{self, Gap, Known, ObjectDrift, Operation, WriteOnlyArguments, count, is_on, known, seconds};
 
 impl Arguments {
     /// The namespace and the name.
@@ -36,9 +25,9 @@ impl Arguments {
         Ok(Spec {
             name: name.into(),
             namespace: namespace.into(),
-            inputs: self.values.inputs(write_only)?,
+            inputs: self.values.unmarked().inputs(write_only)?,
             references: self.values.references()?,
-            postrender: arguments::postrender(&self.postrender)?,
+            transforms: arguments::transforms(&self.postrender)?,
             subchart_notes: is_on(&self.render_subchart_notes)?,
         })
     }
@@ -53,6 +42,7 @@ impl Arguments {
         let write_only_revision = known(&self.set_wo_revision)?;
         let retention = Retention {
             ignored: self.ignored_values()?,
+            drifted: prior.map(|prior| self.values.ignored_drift(&prior.values)).unwrap_or_default(),
             reuse: is_on(&self.reuse_values)? && !is_on(&self.reset_values)?,
             write_only: prior.is_some_and(|prior| write_only_revision == prior.set_wo_revision.as_ref_option()),
         };
@@ -63,20 +53,8 @@ impl Arguments {
         arguments::parse_each("ignore_values", &self.ignore_values)
     }
 
-    pub(super) fn ignored_fields(&self) -> Known<Vec<IgnoredField>> {
-        arguments::parse_each("ignore_fields", &self.ignore_fields)
-    }
-
     pub(super) fn object_drift(&self) -> Known<ObjectDrift> {
-        match known(&self.object_drift)?.map(String::as_str) {
-            None | Some("warn") => Ok(ObjectDrift::Warn),
-            Some("correct") => Ok(ObjectDrift::Correct),
-            Some("off") => Ok(ObjectDrift::Off),
-            Some(other) => {
-                let detail = format!("object_drift must be \"warn\", \"correct\" or \"off\", not {other:?}.");
-                Err(Problem::invalid("object_drift", detail).into())
-            }
-        }
+        self.drift.mode(ObjectDrift::Warn)
     }
 
     pub(super) fn time_limit(&self, operation: Operation) -> Known<Option<Duration>> {
@@ -106,7 +84,7 @@ impl Arguments {
             max_history: count("max_history", &self.max_history)?.unwrap_or_default() as usize,
             stale_after: seconds("stale_after", &self.stale_after)?.unwrap_or(defaults.stale_after),
             description: known(&self.description)?.filter(|text| !text.is_empty()).cloned(),
-            ..defaults
+            correct_drift: self.drift.correction(ObjectDrift::Warn)?,
         })
     }
 }
@@ -123,17 +101,24 @@ impl Model {
     }
 
     /// What this state says of the live release, for the engine to compare against.
-    pub(super) fn baseline(&self, private: &Private) -> Baseline {
-        let metadata = self.results.metadata();
-        Baseline {
-            revision: metadata.revision.as_option().and_then(|revision| revision.try_into().ok()).unwrap_or_default(),
-            deployed: self.results.status.as_deref_option() == Some(engine::records::Status::Deployed.as_str()),
+    pub(super) fn prior_state(&self, private: &Private) -> PriorState {
+        PriorState {
+            revision: self
+                .results
+                .metadata()
+                .revision
+                .as_option()
+                .and_then(|it| it.try_into().ok())
+                .unwrap_or_default(),
+            status: self.results.status.as_deref_option().unwrap_or_default().into(),
             chart_digest: self.results.chart_digest.clone().as_option(),
-            postrendered: match (private.origin, arguments::postrender(&self.arguments.postrender)) {
-                (Origin::Imported, _) | (_, Err(_)) => PostRendered::Unknown,
-                (_, Ok(postrender)) => PostRendered::By(postrender),
-            },
-            memory: private.memory.clone(),
+            transforms: arguments::transforms(&self.arguments.postrender).unwrap_or_default(),
+            private: private.release.clone(),
         }
+    }
+
+    /// The id that this state goes by, if it has one yet.
+    pub(super) fn owner_id(&self, private: &Private) -> Option<String> {
+        self.results.owner_id.clone().as_option().or_else(|| Some(private.release.as_ref()?.implied_owner()))
     }
 }

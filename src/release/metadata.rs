@@ -1,7 +1,7 @@
 //! The `metadata` attribute. It is `dynamic` in the schema, and has this one type.
 
 use chart::model::Chart;
-use engine::reconcile::Summary;
+use engine::release::Summary;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tf_provider::value::Value;
@@ -77,10 +77,10 @@ impl Metadata {
     }
 }
 
-impl From<Metadata> for Value<Dynamic<Metadata>> {
+impl From<Metadata> for Value<Dynamic<Value<Metadata>>> {
     fn from(metadata: Metadata) -> Self {
         let texts = TEXT_FIELDS.map(|name| (name, json!("string")));
         let numbers = NUMBER_FIELDS.map(|name| (name, json!("number")));
-        Value::Value(Dynamic::new(&object_type(texts.into_iter().chain(numbers)), metadata))
+        Value::Value(Dynamic::new(&object_type(texts.into_iter().chain(numbers)), Value::Value(metadata)))
     }
 }

@@ -16,30 +16,15 @@ mod validate;
 
 use async_trait::async_trait;
 use tf_provider::schema::Schema;
-use tf_provider::value::{Value, ValueEmpty};
+use tf_provider::value::ValueEmpty;
 use tf_provider::{AttributePath, Diagnostics, Resource};
-use tokio::sync::Mutex;
 
-use crate::plugin::{IdentityField, Managed, Problem, Report};
+use crate::plugin::{IdentityField, Managed, Report};
 use crate::provider::Provider;
 use model::Model;
 use private::Private;
 
-pub(crate) struct Release {
-    provider: Provider,
-    /// The namespace and name of each release that this process has created or adopted.
-    created: Mutex<Vec<(Value<String>, Value<String>)>>,
-}
-
-impl Release {
-    pub(crate) fn new(provider: Provider) -> Self {
-        Self { provider, created: Mutex::default() }
-    }
-}
-
-fn address(release: &Model) -> (Value<String>, Value<String>) {
-    (release.arguments.namespace.clone(), release.arguments.name.clone())
-}
+pub(crate) struct Release(pub(crate) Provider);
 
 #[async_trait]
 impl Resource for Release {
@@ -63,7 +48,7 @@ impl Resource for Release {
         private: Private,
         _: ValueEmpty,
     ) -> Option<(Model, Private)> {
-        let session = self.provider.session().report(diags)?;
+        let session = self.0.session().report(diags)?;
         read::read(session, diags, state, private).await.report(diags)?
     }
 
@@ -74,7 +59,7 @@ impl Resource for Release {
         config: Model,
         _: ValueEmpty,
     ) -> Option<(Model, Private)> {
-        let session = self.provider.session().report(diags)?;
+        let session = self.0.session().report(diags)?;
         let planned = plan::install(session, diags, &config, plan::Install::First).await.report(diags)?;
         Some((planned, Private::default()))
     }
@@ -88,7 +73,7 @@ impl Resource for Release {
         private: Private,
         _: ValueEmpty,
     ) -> Option<(Model, Private, Vec<AttributePath>)> {
-        let session = self.provider.session().report(diags)?;
+        let session = self.0.session().report(diags)?;
         let (planned, replace) = plan::update(session, diags, &prior, &config, &private).await.report(diags)?;
         Some((planned, private, replace))
     }
@@ -111,12 +96,8 @@ impl Resource for Release {
         _: Private,
         _: ValueEmpty,
     ) -> Option<(Model, Private)> {
-        let session = self.provider.session().report(diags)?;
-        let (state, private) = apply::apply(session, diags, None, planned, &config).await.report(diags)?;
-        if !state.is_skipped() {
-            self.created.lock().await.push(address(&state));
-        }
-        Some((state, private))
+        let session = self.0.session().report(diags)?;
+        apply::apply(session, diags, None, planned, &config).await.report(diags)
     }
 
     async fn update<'a>(
@@ -128,24 +109,18 @@ impl Resource for Release {
         private: Private,
         _: ValueEmpty,
     ) -> Option<(Model, Private)> {
-        let session = self.provider.session().report(diags)?;
+        let session = self.0.session().report(diags)?;
         let prior = (!prior.is_skipped()).then_some((&prior, &private));
         apply::apply(session, diags, prior, planned, &config).await.report(diags)
     }
 
     async fn destroy<'a>(&self, diags: &mut Diagnostics, prior: Model, private: Private, _: ValueEmpty) -> Option<()> {
-        let session = self.provider.session().report(diags)?;
-        // Under `create_before_destroy`, or when a resource is renamed, the new one may have adopted the release.
-        if self.created.lock().await.contains(&address(&prior)) {
-            let detail = "A resource that this apply created has taken it over, so it is not uninstalled.";
-            Problem::new("The release stays", detail).warn(diags);
-            return Some(());
-        }
+        let session = self.0.session().report(diags)?;
         apply::destroy(session, diags, &prior, &private).await.report(diags)
     }
 
     async fn import<'a>(&self, diags: &mut Diagnostics, id: String) -> Option<(Model, Private)> {
-        let session = self.provider.session().report(diags)?;
+        let session = self.0.session().report(diags)?;
         import::import(session, &id).await.report(diags)
     }
 }
@@ -175,7 +150,7 @@ impl Managed for Release {
     }
 
     async fn plan_replacement(&self, diags: &mut Diagnostics, _: Model, config: Model) -> Option<(Model, Private)> {
-        let session = self.provider.session().report(diags)?;
+        let session = self.0.session().report(diags)?;
         let planned = plan::install(session, diags, &config, plan::Install::Replacement).await.report(diags)?;
         Some((planned, Private::default()))
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tf_provider::value::Value;
 
 use super::metadata::Metadata;
-use crate::arguments::{ChartArguments, ValuesArguments, WriteOnlyArguments, default_to, known_or};
+use crate::arguments::{ChartArguments, DriftArguments, ValuesArguments, WriteOnlyArguments, default_to, known_or};
 use crate::plugin::{Dynamic, Number};
 
 /// The status of a release that `environment.only` leaves out.
@@ -37,8 +37,8 @@ pub(super) struct Arguments {
     pub(super) reuse_values: Value<bool>,
     pub(super) reset_values: Value<bool>,
     pub(super) ignore_values: Value<Vec<Value<String>>>,
-    pub(super) object_drift: Value<String>,
-    pub(super) ignore_fields: Value<Vec<Value<String>>>,
+    #[serde(flatten)]
+    pub(super) drift: DriftArguments,
     pub(super) postrender: Value<Dynamic>,
     pub(super) wait: Value<bool>,
     pub(super) wait_for_jobs: Value<bool>,
@@ -69,8 +69,10 @@ pub(super) struct Arguments {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Results {
     pub(super) id: Value<String>,
+    /// Not in private state, which the destroy of a tainted or replaced resource does not get.
+    pub(super) owner_id: Value<String>,
     pub(super) status: Value<String>,
-    pub(super) metadata: Value<Dynamic<Metadata>>,
+    pub(super) metadata: Value<Dynamic<Value<Metadata>>>,
     pub(super) merged_values: Value<String>,
     pub(super) values_hash: Value<String>,
     pub(super) chart_digest: Value<String>,
@@ -83,6 +85,13 @@ pub(super) struct Results {
 impl Model {
     pub(super) fn is_skipped(&self) -> bool {
         self.results.status.as_deref_option() == Some(SKIPPED)
+    }
+
+    /// Whether this configuration is that of `ignore_changes = all`. Terraform then makes it from the prior state, with
+    /// the results in it, or with nulls of their types.
+    pub(super) fn ignores_all_changes(&self) -> bool {
+        let Results { id, owner_id, metadata, .. } = &self.results;
+        metadata.as_ref_option().is_some_and(|metadata| metadata.1.is_null()) || (id.is_value() && owner_id.is_value())
     }
 }
 
@@ -132,14 +141,27 @@ impl Arguments {
 
 impl Results {
     pub(super) fn metadata(&self) -> Metadata {
-        self.metadata.as_ref_option().map(|metadata| metadata.1.clone()).unwrap_or_default()
+        self.metadata.as_ref_option().and_then(|metadata| metadata.1.clone().as_option()).unwrap_or_default()
     }
 
-    /// Keeps what the plan promised, and takes the rest from `actual`.
+    /// The attributes that this plan knew, and that are not so in `actual`.
+    pub(super) fn contradicted_by(&self, actual: &Self) -> Vec<&'static str> {
+        let completed = self.clone().completed_by(actual.clone());
+        let comparisons = [
+            ("metadata", completed.metadata == actual.metadata),
+            ("merged_values", completed.merged_values == actual.merged_values),
+            ("values_hash", completed.values_hash == actual.values_hash),
+            ("manifest", completed.manifest == actual.manifest || actual.manifest.is_null()),
+        ];
+        comparisons.into_iter().filter(|(_, agrees)| !agrees).map(|(name, _)| name).collect()
+    }
+
+    /// Keeps what the plan knew, and takes the rest from `actual`.
     pub(super) fn completed_by(self, actual: Self) -> Self {
         Self {
             metadata: self.metadata().completed_by(actual.metadata()).into(),
             id: known_or(self.id, actual.id),
+            owner_id: known_or(self.owner_id, actual.owner_id),
             status: known_or(self.status, actual.status),
             merged_values: known_or(self.merged_values, actual.merged_values),
             values_hash: known_or(self.values_hash, actual.values_hash),

@@ -6,18 +6,17 @@
 use std::sync::Arc;
 
 use chart::model::Chart;
-use engine::prepare::Session;
-use engine::reconcile::{self, Desired, Forecast, Promise};
+use engine::release::{self, Desired, PlannedOutputs, Preview};
+use engine::{Error, Session};
 use sources::Request;
 use tf_provider::value::Value;
 use tf_provider::{AttributePath, Diagnostics};
 
 use super::equivalence::keep_prior_forms;
-use super::intent::ObjectDrift;
 use super::metadata::Metadata;
 use super::model::{Arguments, Model, Results};
 use super::private::{Origin, Private};
-use crate::arguments::{UntilKnown, default_to, promised, warn_all};
+use crate::arguments::{ObjectDrift, UntilKnown, promised, warn_all};
 use crate::plugin::Problem;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +49,7 @@ async fn install_results(
     kind: Install,
 ) -> Result<Results, Problem> {
     let Some(request) = request(session, arguments)? else { return Ok(pending(session, arguments, None)) };
-    let chart = reconcile::choose_chart(session, &request, None).await?;
+    let chart = release::choose_chart(session, &request, None).await?;
     // A release that `upgrade_install` finds keeps its version and may keep values; a plan sees neither.
     let may_exist = arguments.upgrade_install != Value::Value(false);
     let version_is_settled = request.is_exact() || kind == Install::First && !may_exist;
@@ -59,13 +58,15 @@ async fn install_results(
         results.changes = Value::Value(Vec::new());
     }
     if let Some(desired) = desired(arguments, config, None, chart)? {
-        let (promise, warnings) = reconcile::forecast_install(session, &desired).await?;
+        let mut warnings = Vec::new();
+        let outputs = release::preview_install(session, &desired, &mut warnings).await;
         warn_all(diags, warnings);
+        let outputs = outputs?;
         if version_is_settled && !may_exist {
             // `metadata.values` and the notes stay unknown, so that a first plan prints no values.
-            results.merged_values = promised(promise.merged_values);
-            results.values_hash = promised(promise.values_hash);
-            results.manifest = manifest(session, promise.manifest);
+            results.merged_values = promised(outputs.merged_values);
+            results.values_hash = promised(outputs.values_hash);
+            results.manifest = manifest(session, outputs.manifest);
         }
     }
     Ok(results)
@@ -79,6 +80,9 @@ pub(super) async fn update(
     config: &Model,
     private: &Private,
 ) -> Result<(Model, Vec<AttributePath>), Problem> {
+    if config.ignores_all_changes() {
+        return Ok((prior.clone(), Vec::new()));
+    }
     let arguments = keep_prior_forms(config.arguments.for_state(), &prior.arguments, private.origin);
     let wanted = arguments.values.is_wanted().until_known()?;
     let replace = [
@@ -95,7 +99,15 @@ pub(super) async fn update(
         _ if !replace.is_empty() => pending(session, &arguments, None),
         None => Results { status: Value::Unknown, ..pending(session, &arguments, None) },
         Some(true) if prior.is_skipped() => install_results(session, diags, &arguments, config, Install::First).await?,
-        Some(true) => Update { session, prior, config, private, arguments: &arguments }.results(diags).await?,
+        Some(true) => {
+            let update = Update { session, prior, config, private, arguments: &arguments };
+            let results = update.results(diags).await?;
+            if results == prior.results && update.arguments_are_unchanged() {
+                // The marks of drift that calls for no revision stay, so that the plan is empty.
+                return Ok((prior.clone(), Vec::new()));
+            }
+            Results { owner_id: prior.results.owner_id.clone().or(Value::Unknown), ..results }
+        }
     };
     Ok((with_version(arguments, results), replace))
 }
@@ -115,8 +127,10 @@ impl Update<'_> {
         if !session.is_settled() && self.arguments_are_unchanged() {
             return Ok(prior.results.clone());
         }
-        let Some(request) = request(session, arguments)? else { return Ok(self.revision(None, Promise::default())) };
-        let chart = match reconcile::choose_chart(session, &request, prior.installed(arguments).as_ref()).await {
+        let Some(request) = request(session, arguments)? else {
+            return Ok(self.revision(None, PlannedOutputs::default()));
+        };
+        let chart = match release::choose_chart(session, &request, prior.installed(arguments).as_ref()).await {
             // An import knows the chart's name but not where it came from, and nor does a generated configuration.
             Err(error) if self.private.origin == Origin::Imported && self.arguments_are_unchanged() => {
                 let detail =
@@ -124,48 +138,59 @@ impl Update<'_> {
                 Problem::new("The imported release's chart was not found", detail).warn(diags);
                 return Ok(prior.results.clone());
             }
+            // Under `ignore_changes`, `version` is whatever another tool installed.
+            Err(error) if self.follows_another_tool() && is_another_version(&error) => {
+                let detail = format!("{error}\n\nThe release is left as it is, since its arguments have not changed.");
+                Problem::new("The chart of the live revision was not found", detail).warn(diags);
+                return Ok(prior.results.clone());
+            }
             chart => chart?,
         };
         let desired = desired(arguments, self.config, Some(&prior.arguments), chart.clone())?;
         let Some(desired) = desired.filter(|_| session.is_settled()) else {
-            return Ok(self.revision(Some(&chart), Promise::default()));
+            return Ok(self.revision(Some(&chart), PlannedOutputs::default()));
         };
-        let (forecast, warnings) =
-            reconcile::forecast_upgrade(session, &desired, &prior.baseline(self.private)).await?;
+        let mut warnings = Vec::new();
+        let preview =
+            release::preview_upgrade(session, &desired, &prior.prior_state(self.private), &mut warnings).await;
         warn_all(diags, warnings);
-        match forecast {
-            Forecast::Revision(promise) => Ok(self.revision(Some(&chart), promise)),
-            Forecast::InSync { summary, provisional } => {
+        match preview? {
+            Preview::Revision(outputs) => Ok(self.revision(Some(&chart), outputs)),
+            Preview::InSync { summary, provisional } => {
                 let results = self.in_sync(&chart, &summary)?;
                 let is_update = results != prior.results || !self.arguments_are_unchanged();
-                // What the values were read from may change earlier in the same apply.
-                Ok(if provisional && is_update { self.revision(Some(&chart), Promise::default()) } else { results })
+                // What the comparison read may change earlier in the same apply.
+                Ok(if provisional && is_update {
+                    self.revision(Some(&chart), PlannedOutputs::default())
+                } else {
+                    results
+                })
             }
         }
     }
 
     /// A revision will be made, or may be.
-    fn revision(&self, chart: Option<&Arc<Chart>>, promise: Promise) -> Results {
+    fn revision(&self, chart: Option<&Arc<Chart>>, outputs: PlannedOutputs) -> Results {
         let pending = pending(self.session, self.arguments, chart);
         let was_deployed = self.prior.results.status == pending.status;
         let metadata = Metadata {
-            values: promised(promise.values),
-            notes: promised(promise.notes),
+            values: promised(outputs.values),
+            notes: promised(outputs.notes),
             first_deployed: if was_deployed { self.prior.results.metadata().first_deployed } else { Value::Unknown },
             ..pending.metadata()
         };
         Results {
             metadata: metadata.into(),
-            merged_values: promised(promise.merged_values),
-            values_hash: promised(promise.values_hash),
-            changes: promised(promise.changes),
-            manifest: manifest(self.session, promise.manifest),
+            merged_values: promised(outputs.merged_values),
+            values_hash: promised(outputs.values_hash),
+            changes: promised(outputs.changes),
+            manifest: manifest(self.session, outputs.manifest),
             ..pending
         }
     }
 
     /// No revision is made, though what is cloaked may change, and objects may be restored.
-    fn in_sync(&self, chart: &Chart, summary: &reconcile::Summary) -> Result<Results, Problem> {
+    fn in_sync(&self, chart: &Chart, summary: &release::Summary) -> Result<Results, Problem> {
         let prior = &self.prior.results;
         let mut results = Results { drift: self.drift()?, ..prior.clone() };
         let (metadata, prior_metadata) = (Metadata::of(summary), prior.metadata());
@@ -175,7 +200,7 @@ impl Update<'_> {
         results.merged_values = Value::Value(summary.view.merged_values.clone());
         results.values_hash = Value::Value(summary.view.hash.clone());
         if results != *prior || !self.arguments_are_unchanged() {
-            default_to(&mut results.chart_digest, chart.digest().into());
+            results.chart_digest = Value::Value(chart.digest().into());
             // They hide the same secrets as the values do, and show the objects as they are.
             if self.session.keep_manifests && (results.values_hash != prior.values_hash || results.drift != prior.drift)
             {
@@ -190,20 +215,33 @@ impl Update<'_> {
         Ok(match arguments.object_drift().until_known()? {
             Some(ObjectDrift::Correct | ObjectDrift::Off) => Value::Value(Vec::new()),
             // The refresh judged by the prior rules.
-            Some(mode) if arguments.ignore_fields == prior.ignore_fields && prior.object_drift().ok() == Some(mode) => {
-                self.prior.results.drift.clone()
-            }
+            Some(ObjectDrift::Warn) if arguments.drift == prior.drift => self.prior.results.drift.clone(),
             _ => Value::Unknown,
         })
     }
 
+    /// Whether they are as they were written before, whatever drift a refresh has marked in them since.
     fn arguments_are_unchanged(&self) -> bool {
-        let mut arguments = self.arguments.clone();
+        let unmarked = |arguments: &Arguments| Arguments { values: arguments.values.unmarked(), ..arguments.clone() };
+        let mut prior = unmarked(&self.prior.arguments);
+        let mut arguments = keep_prior_forms(unmarked(self.arguments), &prior, self.private.origin);
         if arguments.chart.version.is_null() {
-            arguments.chart.version = self.prior.arguments.chart.version.clone();
+            arguments.chart.version = prior.chart.version.clone();
         }
-        arguments == self.prior.arguments
+        // A mark does not say whether it stands in place of null or of an empty list.
+        if prior.values.values.is_null() && self.prior.arguments.values.values.is_value() {
+            prior.values.values = arguments.values.values.clone().as_option().filter(Vec::is_empty).into();
+        }
+        arguments == prior
     }
+
+    fn follows_another_tool(&self) -> bool {
+        self.private.may_have_drifted() && self.prior.results.chart_digest.is_null() && self.arguments_are_unchanged()
+    }
+}
+
+fn is_another_version(error: &Error) -> bool {
+    matches!(error, Error::VersionMismatch { .. }) || matches!(error, Error::Chart(error) if error.is_not_found())
 }
 
 /// The results of a revision of which nothing but the chart, if that, is known.
@@ -211,7 +249,8 @@ fn pending(session: &Session, arguments: &Arguments, chart: Option<&Arc<Chart>>)
     let chart = chart.map(Arc::as_ref);
     Results {
         id: arguments.name.clone(),
-        status: Value::Value(engine::records::Status::Deployed.to_string()),
+        owner_id: Value::Unknown,
+        status: Value::Value(engine::storage::Status::Deployed.to_string()),
         metadata: Metadata::pending(arguments.name.clone(), arguments.namespace.clone(), chart).into(),
         merged_values: Value::Unknown,
         values_hash: Value::Unknown,
@@ -224,8 +263,8 @@ fn pending(session: &Session, arguments: &Arguments, chart: Option<&Arc<Chart>>)
 }
 
 /// A result that exists only under `experiments.manifest`.
-fn manifest<T>(session: &Session, promise: Option<T>) -> Value<T> {
-    if session.keep_manifests || !session.is_settled() { promised(promise) } else { Value::Null }
+fn manifest<T>(session: &Session, outputs: Option<T>) -> Value<T> {
+    if session.keep_manifests || !session.is_settled() { promised(outputs) } else { Value::Null }
 }
 
 fn request(session: &Session, arguments: &Arguments) -> Result<Option<Request>, Problem> {

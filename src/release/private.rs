@@ -1,6 +1,6 @@
 //! What a `helm_release` keeps in Terraform's private state.
 
-use engine::reconcile::Memory;
+use engine::release::PrivateState;
 use serde::{Deserialize, Serialize};
 
 /// One variant per format that has been released. A later format gets a new variant, and the old
@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 #[serde(tag = "format")]
 enum Stored {
     #[serde(rename = "1")]
-    One { memory: Option<Memory>, origin: Origin },
+    One { memory: Option<PrivateState>, origin: Origin },
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(from = "Stored", into = "Stored")]
 pub(crate) struct Private {
     /// Absent until the release is first read or applied.
-    pub(super) memory: Option<Memory>,
+    pub(super) release: Option<PrivateState>,
     pub(super) origin: Origin,
 }
 
@@ -32,15 +32,22 @@ pub(super) enum Origin {
     Applied,
 }
 
+impl Private {
+    /// Whether the live revision may be another than the arguments in state made. hashicorp/helm does not tell.
+    pub(super) fn may_have_drifted(&self) -> bool {
+        self.origin == Origin::TakenOver || self.release.as_ref().is_some_and(PrivateState::is_unverified)
+    }
+}
+
 impl From<Stored> for Private {
     fn from(stored: Stored) -> Self {
         let Stored::One { memory, origin } = stored;
-        Self { memory, origin }
+        Self { release: memory, origin }
     }
 }
 
 impl From<Private> for Stored {
-    fn from(Private { memory, origin }: Private) -> Self {
+    fn from(Private { release: memory, origin }: Private) -> Self {
         Self::One { memory, origin }
     }
 }

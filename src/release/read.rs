@@ -1,19 +1,16 @@
 //! Refreshes a release's state from the cluster.
 
-use engine::prepare::Session;
-use engine::reconcile::{self, Accounted, Live};
+use engine::Session;
+use engine::release::{self, Accounted, Live};
+use engine::storage::Status;
 use tf_provider::Diagnostics;
 use tf_provider::value::Value;
 
-use super::intent::ObjectDrift;
 use super::metadata::Metadata;
 use super::model::{Model, Results};
 use super::private::{Origin, Private};
-use crate::arguments::{Operation, WriteOnlyArguments};
+use crate::arguments::{ObjectDrift, Operation, WriteOnlyArguments};
 use crate::plugin::Problem;
-
-/// The most lines of drift that a warning repeats; the attribute has them all.
-const DRIFT_LINES_SHOWN: usize = 20;
 
 /// `None` only where the cluster says that the release is not there.
 pub(super) async fn read(
@@ -36,21 +33,23 @@ pub(super) async fn read(
 async fn refresh(
     session: &Session,
     diags: &mut Diagnostics,
-    Model { mut arguments, results: prior }: Model,
+    state: Model,
     private: Private,
 ) -> Result<Option<(Model, Private)>, Problem> {
-    let (namespace, name) = arguments.address()?;
-    let shown_before = prior.metadata().values.unwrap_or_default();
+    let address @ (_, name) = state.arguments.address()?;
+    let before = state.results.metadata();
+    let written = state.arguments.values.unmarked();
+    let inputs = || written.inputs(&WriteOnlyArguments::default()).unwrap_or_default();
     // Until we have applied it, nothing says which of a release's values are write-only.
     let accounted = (private.origin != Origin::Applied).then(|| Accounted {
-        inputs: arguments.values.inputs(&WriteOnlyArguments::default()).unwrap_or_default(),
-        shown: serde_json::from_str(&shown_before).unwrap_or_default(),
+        inputs: inputs(),
+        shown: serde_json::from_str(before.values.as_deref_option().unwrap_or_default()).unwrap_or_default(),
     });
-    let Some(live) = reconcile::observe(session, namespace, name, private.memory.as_ref(), accounted.as_ref()).await?
+    let Some(live) = release::observe(session, address, Some(&state.prior_state(&private)), accounted.as_ref()).await?
     else {
         return Ok(None);
     };
-    if private.memory.is_none() && accounted.is_some_and(|accounted| live.newly_cloaks(&accounted.shown)) {
+    if private.release.is_none() && accounted.is_some_and(|accounted| live.newly_cloaks(&accounted.shown)) {
         let detail = format!(
             "metadata.values of {name} now hides values that look like credentials. Where you need them, read \
              merged_values, which is sensitive, or set cloak = \"declared\" in the provider."
@@ -58,32 +57,46 @@ async fn refresh(
         Problem::new("More of metadata.values is cloaked", detail).warn(diags);
     }
 
-    let before = prior.metadata();
-    let same_version = before.version.as_ref_option() == Some(&live.summary.version);
-    let known_digest = prior.chart_digest.as_option().filter(|_| same_version);
-    let same_revision = before.revision == Value::Value(live.summary.revision.into());
-    let digest = live.chart_digest(session, &arguments.chart.request()?, known_digest, same_revision).await;
-    let mut results = results(&live, digest);
-    results.changes = prior.changes.or(results.changes);
-    if arguments.object_drift()? != ObjectDrift::Off {
-        let drift = live.object_drift(session, &arguments.ignored_fields()?).await;
-        warn_of_drift(diags, name, arguments.object_drift()?, &drift);
+    let summary = &live.summary;
+    let request = state.arguments.chart.request()?;
+    let same_version = before.version.as_ref_option() == Some(&summary.version);
+    let known_digest = if same_version { state.results.chart_digest.clone().as_option() } else { None };
+    let same_revision = before.revision == Value::Value(summary.revision.into());
+    let mut results = results(&live, live.chart_digest(session, &request, known_digest, same_revision).await);
+    results.changes = state.results.changes.clone().or(results.changes);
+    results.owner_id = Value::Value(match state.owner_id(&private) {
+        Some(id) => id,
+        None => release::owner(session, address).await?,
+    });
+    let mode = state.arguments.object_drift()?;
+    if mode != ObjectDrift::Off {
+        let drift = live.object_drift(session, &state.arguments.drift.ignored_fields()?).await;
+        mode.report(diags, name, &drift);
         results.drift = Value::Value(drift.lines);
     }
     add_manifests(session, diags, &live, &mut results).await;
 
-    // An exact or omitted `version` follows the release, as in hashicorp/helm. A range stays as written.
-    if !same_version && arguments.chart.version == before.version {
+    let private = Private { release: Some(live.private().clone()), ..private };
+    let mut arguments = state.arguments.clone();
+    // `version` follows the release, as in hashicorp/helm. A range stays as written for as long as it holds.
+    if !same_version && (arguments.chart.version == before.version || !request.accepts(&summary.version)) {
         arguments.chart.version = results.metadata().version;
     }
-    Ok(Some((Model { arguments, results }, Private { memory: Some(live.into_memory()), ..private })))
+    if private.may_have_drifted() && summary.status == Status::Deployed {
+        let ignored = arguments.ignored_values()?;
+        let mut drift = live.value_drift(inputs()).await;
+        drift.retain(|drift| !ignored.iter().any(|ignored| drift.path.starts_with(ignored)));
+        arguments.values = written.marked(&drift, summary.revision);
+    }
+    Ok(Some((Model { arguments, results }, private)))
 }
 
-/// What a release's record says, with no changes, no drift and no manifests.
+/// What a release's record says, with no owner, changes, drift or manifests.
 pub(super) fn results(live: &Live, chart_digest: Option<String>) -> Results {
     let summary = &live.summary;
     Results {
         id: Value::Value(summary.name.clone()),
+        owner_id: Value::Null,
         status: Value::Value(summary.status.to_string()),
         metadata: Metadata::of(summary).into(),
         merged_values: Value::Value(summary.view.merged_values.clone()),
@@ -104,17 +117,5 @@ pub(super) async fn add_manifests(session: &Session, diags: &mut Diagnostics, li
     match tokio::try_join!(live.manifest_json(), live.resources_json(session)) {
         Ok((manifest, resources)) => (results.manifest, results.resources) = (manifest.into(), resources.into()),
         Err(error) => Problem::new("Cannot fill in manifest and resources", error).warn(diags),
-    }
-}
-
-fn warn_of_drift(diags: &mut Diagnostics, name: &str, mode: ObjectDrift, drift: &engine::diff::Drift) {
-    if !drift.unreadable.is_empty() {
-        Problem::new(format!("Cannot check all objects of {name} for drift"), drift.unreadable.join("\n")).warn(diags);
-    }
-    if !drift.lines.is_empty() && mode == ObjectDrift::Warn {
-        let advice =
-            "Set object_drift = \"correct\" to restore them, or list in ignore_fields what something else owns.";
-        let detail = format!("{}\n\n{advice}", engine::abridged(&drift.lines, DRIFT_LINES_SHOWN).join("\n"));
-        Problem::new(format!("Objects of {name} were changed outside Terraform"), detail).warn(diags);
     }
 }

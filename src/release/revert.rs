@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::{Context, bail, ensure};
 use serde_json::{Map, Value as Json, json};
 
+use crate::arguments::without_mark;
+
 /// The attributes of `helm_release` that hashicorp/helm does not have.
-const OUR_ATTRIBUTES: [&str; 19] = [
+const OUR_ATTRIBUTES: &[&str] = &[
     "repository_insecure",
     "repository_plain_http",
     "values_sensitive",
@@ -21,6 +23,7 @@ const OUR_ATTRIBUTES: [&str; 19] = [
     "upgrade_crds",
     "stale_after",
     "server_side_apply",
+    "owner_id",
     "merged_values",
     "values_hash",
     "chart_digest",
@@ -79,6 +82,9 @@ fn revert_instance(instance: &mut Map<String, Json>) -> Vec<&'static str> {
     let lost = VALUE_SOURCES.into_iter().filter(in_use).collect();
     attributes.retain(|name, _| !OUR_ATTRIBUTES.contains(&name.as_str()));
 
+    for name in ["values", "set", "set_list", "set_sensitive"] {
+        attributes.get_mut(name).into_iter().for_each(remove_marks);
+    }
     unwrap_object(attributes, "metadata", &[]);
     unwrap_object(attributes, "postrender", &["binary_path", "args"]);
     unwrap_object(attributes, "timeouts", &["create", "read", "update", "delete"]);
@@ -88,6 +94,23 @@ fn revert_instance(instance: &mut Map<String, Json>) -> Vec<&'static str> {
         }
     }
     lost
+}
+
+/// Takes out what a refresh recorded of drift.
+fn remove_marks(argument: &mut Json) {
+    match argument {
+        Json::Array(items) => {
+            let was_empty = items.is_empty();
+            items.retain(|item| item.as_str().and_then(without_mark).is_none());
+            items.iter_mut().for_each(remove_marks);
+            if items.is_empty() && !was_empty {
+                *argument = Json::Null;
+            }
+        }
+        Json::Object(entry) => entry.get_mut("value").into_iter().for_each(remove_marks),
+        Json::String(text) => *text = without_mark(text).unwrap_or(text).to_owned(),
+        _ => {}
+    }
 }
 
 /// Takes a dynamic attribute out of its `{value, type}`, and gives it all of its `fields`.

@@ -2,7 +2,7 @@
 
 use tf_provider::schema::Schema;
 
-use crate::arguments::{self, ChartArguments, Operation, ValuesArguments, WriteOnlyArguments};
+use crate::arguments::{self, ChartArguments, DriftArguments, Operation, ValuesArguments, WriteOnlyArguments};
 use crate::plugin::schema::{
     Any, Bool, Named, Number, Text, block, computed, defaulted, list_of, map_of, optional, required, sensitive,
 };
@@ -17,6 +17,7 @@ pub(super) fn schema() -> Schema {
         ChartArguments::schema(defaulted),
         ValuesArguments::schema(),
         WriteOnlyArguments::schema(),
+        DriftArguments::schema("warn").into(),
         reconciling(),
         lifecycle(),
         results(),
@@ -37,12 +38,12 @@ fn identity() -> Vec<Named> {
 #[rustfmt::skip]
 fn reconciling() -> Vec<Named> {
     vec![
+        // Computed, so that a plan may keep the mark of drift that a refresh put where there were no layers.
+        defaulted("values", list_of(Text), "Layers of YAML, deep-merged in order. Maps merge; lists and scalars replace."),
         optional("set_wo_revision", Number, "Change this number to send `set_wo` and `values_wo` again."),
         defaulted("reuse_values", Bool, "Keep live values that the configuration does not set; only configured paths count as drift."),
         defaulted("reset_values", Bool, "Use the configured values alone, even with `reuse_values`."),
         optional("ignore_values", list_of(Text), "Paths that something else owns. They are not drift, and an upgrade keeps their live value."),
-        optional("object_drift", Text, "What to do about live objects that were edited or deleted: `warn` (the default), `correct` or `off`."),
-        optional("ignore_fields", list_of(Text), "Fields that are not object drift, such as `Deployment/web:spec.replicas`. `*` matches any name."),
         arguments::postrender_schema(),
     ]
 }
@@ -68,10 +69,10 @@ fn lifecycle() -> Vec<Named> {
         defaulted("max_history", Number, "The most revisions to keep. Default 0, which keeps all."),
         defaulted("render_subchart_notes", Bool, "Add the notes of subcharts to `metadata.notes`. Default true."),
         defaulted("replace", Bool, "Let a create reuse the name of a release that failed, or was uninstalled with its history kept."),
-        defaulted("upgrade_install", Bool, "Let a create upgrade a release that already exists."),
+        defaulted("upgrade_install", Bool, "Let a create upgrade a release that already exists, and become its owner."),
         defaulted("take_ownership", Bool, "Take over objects that exist and do not belong to this release."),
         defaulted("skip_crds", Bool, "Leave the chart's `crds/` alone."),
-        optional("upgrade_crds", Bool, "Apply a changed `crds/` on upgrade. Default false, with a warning when they differ."),
+        optional("upgrade_crds", Bool, "Apply a changed `crds/` in an update. Default false, with a warning when they differ."),
         optional("server_side_apply", Bool, "Apply objects server-side. Unset, it follows the last revision, and is client-side for an install."),
         optional("stale_after", Number, "Seconds after which a pending revision with no heartbeat, such as the Helm CLI's, is taken over. Default 3600."),
     ]
@@ -81,6 +82,7 @@ fn lifecycle() -> Vec<Named> {
 fn results() -> Vec<Named> {
     vec![
         computed("id", Text, "The release's name."),
+        computed("owner_id", Text, "A random id with which this resource labels the revisions that it writes. It uninstalls only a release whose last such revision has its id."),
         computed("status", Text, "Helm's status of the last revision, or `skipped` outside `environment.only`."),
         computed("metadata", Any, "An object with `name`, `namespace`, `revision`, `chart`, `version`, `app_version`, `first_deployed` and `last_deployed` (Unix seconds), `notes`, and `values`: the merged values as JSON, with secrets cloaked."),
         sensitive(computed("merged_values", Text, "The merged values as JSON with their real secrets, except write-only ones and those from a Secret.")),

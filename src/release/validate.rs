@@ -17,7 +17,7 @@ pub(super) fn validate(diags: &mut Diagnostics, config: &Model) {
         count("stale_after", &given.stale_after).map(drop),
         count("set_wo_revision", &given.set_wo_revision).map(drop),
         given.ignored_values().map(drop),
-        given.ignored_fields().map(drop),
+        given.drift.ignored_fields().map(drop),
         given.object_drift().map(drop),
         arguments::postrender(&given.postrender).map(drop),
         Operation::ALL.into_iter().try_for_each(|operation| given.time_limit(operation).map(drop)),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chart::model::Chart;
 use chart::render::{KubeVersion, Options, ReleaseInfo};
-use engine::prepare::Spec;
+use engine::render::{Spec, Transform};
 use serde::{Deserialize, Serialize};
 use tf_provider::value::Value;
 use tf_provider::{AttributePath, Diagnostics};
@@ -134,12 +134,14 @@ impl Model {
 
     pub(super) fn spec(&self) -> Known<Spec> {
         let text = |argument| known(argument).map(|text: Option<&String>| text.cloned().unwrap_or_default());
+        let mut transforms = Vec::from_iter(is_on(&self.include_crds)?.then_some(Transform::IncludeCrds));
+        transforms.extend(arguments::transforms(&self.postrender)?);
         Ok(Spec {
             name: text(&self.name)?,
             namespace: text(&self.namespace)?,
             inputs: self.values.inputs(&self.write_only())?,
             references: self.values.plain_references()?,
-            postrender: arguments::postrender(&self.postrender)?,
+            transforms,
             subchart_notes: is_on(&self.render_subchart_notes)?,
         })
     }

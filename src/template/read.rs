@@ -6,8 +6,8 @@ use std::time::Duration;
 use chart::model::Chart;
 use chart::render::{Hook, HookEvent, Listing, Options, ReleaseInfo, Rendered};
 use chart::values::{Redactor, View};
-use engine::actions::{self, Target};
-use engine::prepare::{self, Error, Prepared, Seed, Session, Spec};
+use engine::render::{self, Seed, Spec, Values};
+use engine::{Error, Session, release};
 use tf_provider::Diagnostics;
 use tf_provider::value::Value;
 
@@ -42,23 +42,17 @@ async fn render(
         if validate { session.live_options(release).await? } else { model.offline_options(&chart, release)? };
 
     let seed = Seed::Optional(known(&model.seed)?.cloned());
-    let resolved = prepare::resolve(spec.gather(session).await?, Some(chart.clone()), options.clone(), seed).await?;
-    let prepared = Arc::new(Prepared::new(resolved, session.cloak));
-    warn_all(diags, prepare::advise(Some(chart.clone()), prepared.clone()).await);
+    let resolved = render::resolve(spec.gather(session).await?, Some(chart.clone()), options.clone(), seed).await?;
+    let values = Arc::new(Values::new(resolved, session.cloak));
+    warn_all(diags, values.advice(Some(chart.clone())).await);
 
     // As in `helm template --validate`, the chart's own `lookup` finds nothing: it often reads Secrets.
     let options = Options { lookup: None, subchart_notes: spec.subchart_notes, ..options };
-    let mut rendered = prepare::render(chart, prepared.clone(), options).await?;
-    if is_on(&model.include_crds)? {
-        rendered.manifest.insert_str(0, &rendered.crd_manifest());
-    }
-    if let Some(program) = &spec.postrender {
-        rendered.manifest = program.run(&rendered.manifest, &prepared.redactor).await?;
-    }
+    let rendered = render::render(&chart, &values, options, &spec.transforms).await?;
     if validate {
-        ask_cluster(diags, session, model, &spec, &rendered.manifest, &prepared.redactor).await?;
+        ask_cluster(diags, session, model, &spec, &rendered.manifest, &values.redactor).await?;
     }
-    let view = View::of(&prepared.resolved.values, &prepared.resolved.secrets, session.cloak, None);
+    let view = View::of(&values.resolved.values, &values.resolved.secrets, session.cloak, None);
     Ok(Outputs {
         merged_values: Value::Value(view.merged_values),
         values_hash: Value::Value(view.hash),
@@ -75,21 +69,19 @@ async fn ask_cluster(
     manifest: &str,
     redactor: &Redactor,
 ) -> Result<(), Problem> {
-    let options = &actions::Options {
+    let options = &release::Options {
         disable_openapi_validation: is_on(&model.disable_openapi_validation)?,
         // Helm asks who owns an existing object only before an install.
         take_ownership: is_on(&model.is_upgrade)?,
-        ..actions::Options::default()
+        ..release::Options::default()
     };
-    let (store, cancel) = (session.store()?, &session.stop);
-    let check =
-        actions::validate(Target { store, namespace: &spec.namespace, name: &spec.name, options, cancel }, manifest);
+    let check = release::validate(session, spec, options, manifest, redactor);
     let limit = seconds("timeout", &model.timeout)?.filter(|limit| !limit.is_zero()).unwrap_or(Duration::MAX);
-    let failure = |detail: String| Problem::new("Cannot validate the manifest", redactor.redact(&detail));
-    let verdict = tokio::time::timeout(limit, check).await;
-    let verdict = verdict.map_err(|_| failure(format!("The cluster gave no verdict within timeout ({limit:?}).")))?;
-    for warning in verdict.map_err(|error| failure(error.to_string()))? {
-        Problem::new("The cluster has a warning about the manifest", redactor.redact(&warning)).warn(diags);
+    let verdict = tokio::time::timeout(limit, check).await.map_err(|_| {
+        Problem::new("Cannot validate the manifest", format!("The cluster gave no verdict within timeout ({limit:?})."))
+    })?;
+    for warning in verdict? {
+        Problem::new("The cluster has a warning about the manifest", warning).warn(diags);
     }
     Ok(())
 }

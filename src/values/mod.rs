@@ -7,7 +7,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use chart::render::Options;
 use chart::values::{Path, Resolved, View};
-use engine::prepare::{self, Error, Prepared, Seed, Session};
+use engine::render::{self, Seed};
+use engine::{Error, Session};
 use tf_provider::schema::Schema;
 use tf_provider::value::{Value, ValueEmpty};
 use tf_provider::{DataSource, Diagnostics};
@@ -54,12 +55,12 @@ async fn outputs(diags: &mut Diagnostics, session: &Session, config: &Model) -> 
     };
     let inputs = config.spec()?.gather(session).await?;
     let seed = Seed::Optional(known(&config.seed)?.cloned());
-    let prepared =
-        Arc::new(Prepared::new(prepare::resolve(inputs, chart.clone(), options, seed).await?, session.cloak));
-    warn_all(diags, prepare::advise(chart.clone(), prepared.clone()).await);
+    let merged =
+        Arc::new(render::Values::new(render::resolve(inputs, chart.clone(), options, seed).await?, session.cloak));
+    warn_all(diags, merged.advice(chart.clone()).await);
     let resolved = match chart {
-        Some(chart) => prepared.resolved.clone().with_defaults(&chart).map_err(Error::from)?,
-        None => prepared.resolved.clone(),
+        Some(chart) => merged.resolved.clone().with_defaults(&chart).map_err(Error::from)?,
+        None => merged.resolved.clone(),
     };
     Ok(describe(&resolved, View::of(&resolved.values, &resolved.secrets, session.cloak, None)))
 }

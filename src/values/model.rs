@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chart::render::{Capabilities, ReleaseInfo};
-use engine::prepare::Spec;
+use engine::render::Spec;
 use serde::{Deserialize, Serialize};
 use sources::Request;
 use tf_provider::schema::Schema;
@@ -79,6 +79,6 @@ impl Model {
     pub(super) fn spec(&self) -> Known<Spec> {
         let ReleaseInfo { name, namespace, .. } = self.release()?;
         let (inputs, references) = (self.layers.inputs(&Default::default())?, self.layers.plain_references()?);
-        Ok(Spec { name, namespace, inputs, references, postrender: None, subchart_notes: false })
+        Ok(Spec { name, namespace, inputs, references, transforms: Vec::new(), subchart_notes: false })
     }
 }

@@ -154,9 +154,9 @@ fn a_new_name_replaces_the_release() {
 }
 
 #[test]
-fn a_replacement_that_creates_first_does_not_uninstall_what_it_adopted() {
+fn a_replacement_that_creates_first_is_refused_and_changes_nothing() {
     let t = installed("", "lifecycle {\n create_before_destroy = true\n}");
-    t.terraform(&["apply", "-auto-approve", "-replace", WEB]).succeeds().says("The release stays");
+    t.terraform(&["apply", "-auto-approve", "-replace", WEB]).fails().says("cannot re-use a name");
     assert_eq!(t.history("web"), ["deployed"]);
     t.plan_is_empty();
 }

@@ -1,17 +1,23 @@
-//! Helm releases on a Kubernetes cluster: records, actions and drift.
+//! Helm releases on a Kubernetes cluster: rendering, records, the release driver and drift.
 
-pub mod actions;
+pub mod application;
+mod blocking;
 mod brevity;
-pub mod diff;
+pub mod drift;
+mod error;
 mod json;
 pub mod kube;
-mod objects;
-pub mod prepare;
-pub mod reconcile;
-pub mod records;
+mod manifest;
+pub mod release;
+pub mod render;
+mod session;
+pub mod storage;
 mod wait;
 
+use blocking::blocking;
 pub use brevity::abridged;
+pub use error::{Error, Warning};
+pub use session::{Connection, Session};
 
 /// Locks data that no panic can leave half changed.
 fn unpoisoned<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -21,7 +21,7 @@ fn a_strangers_release_is_neither_overwritten_nor_removed() {
 }
 
 #[test]
-fn only_the_same_application_takes_its_releases_back() {
+fn only_an_import_takes_an_applications_releases() {
     let t = Shop::new();
     t.apply();
     // Its `web` is the same as the first application's in every way.
@@ -36,6 +36,8 @@ fn only_the_same_application_takes_its_releases_back() {
 
     t.remove("others.tf");
     t.remove("terraform.tfstate");
+    t.apply_fails().says("to = helm_application.");
+    t.terraform(&["import", "helm_application.shop", &format!("{}/db", t.namespace())]).succeeds();
     t.apply();
     assert_eq!(t.recorded(), ["api 1 deployed", "db 1 deployed", "web 1 deployed"]);
     t.destroy();
@@ -43,11 +45,11 @@ fn only_the_same_application_takes_its_releases_back() {
 }
 
 #[test]
-fn a_replacement_that_is_created_first_keeps_the_releases() {
+fn a_replacement_that_is_created_first_is_refused_and_keeps_the_releases() {
     let t = Shop::new();
     t.set("lifecycle { create_before_destroy = true }");
     t.apply();
-    t.terraform(&["apply", "-auto-approve", "-replace=helm_application.shop"]).succeeds();
+    t.terraform(&["apply", "-auto-approve", "-replace=helm_application.shop"]).fails().says("cannot re-use a name");
     assert_eq!(t.revisions(), [1; 3]);
     t.plan_is_empty();
 }

@@ -62,7 +62,7 @@ fn a_resumed_install_replaces_what_the_failed_one_made_and_cannot_be_changed() {
     configure("second", &[]);
     t.apply();
     assert_eq!(t.object("Job", "migrate")["spec"]["template"]["spec"]["containers"][0]["image"], "second");
-    assert!(t.get("Pod", "check-1").is_none());
+    assert!(t.get("Pod", "check-1").is_some(), "a hook's object is left to its deletion policy");
     assert_eq!(t.history("web"), ["failed", "deployed"]);
 }
 

@@ -47,7 +47,7 @@ fn a_client_side_upgrade_has_none_of_helms_patching_faults() {
     assert_eq!(web["template"]["spec"]["containers"][0]["env"], json!([second]));
     assert_eq!(web["strategy"], json!({"type": "Recreate"}));
     assert_eq!((&web["replicas"], &web["template"]["metadata"]["annotations"]["theirs"]), (&json!(2), &json!("x")));
-    assert_eq!(t.object("Secret", "web")["data"], json!({"a": "eA=="}));
+    assert_eq!(t.object("Secret", "web")["data"], json!({"a": "eA==", "b": "eA=="}));
     assert_eq!(t.object(&widget, "w")["spec"]["size"], 1);
     t.destroy();
 }

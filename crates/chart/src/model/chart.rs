@@ -109,6 +109,12 @@ impl Chart {
         self.metadata.dependencies.iter().filter(|dependency| self.subchart(&dependency.name).is_none()).collect()
     }
 
+    /// Leaves out the charts of this name under `charts/`.
+    pub fn remove_subcharts(&mut self, name: &str) {
+        self.subcharts.retain(|subchart| subchart.metadata.name != name);
+        self.digest.take();
+    }
+
     /// Adds a fetched dependency as if it lay under `charts/`.
     pub fn add_subchart(&mut self, subchart: Arc<Chart>) {
         self.subcharts.push(subchart);

@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, OnceCell};
 
 use super::transport::Request;
 use super::{Cluster, Error};
-use crate::objects::ObjectId;
+use crate::manifest::ObjectId;
 
 /// Servers since 1.26 list all kinds in one answer; older ones fall through to a list of groups.
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::transport::{Reply, Request};
 use super::{Cluster, Error, Reason};
-use crate::objects::ObjectId;
+use crate::manifest::ObjectId;
 
 const PATH_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
 

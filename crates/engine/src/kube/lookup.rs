@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Handle;
 
 use super::{Cluster, Error, Query};
-use crate::objects::ObjectId;
+use crate::manifest::ObjectId;
 
 struct Blocking {
     cluster: Cluster,

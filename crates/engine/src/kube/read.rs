@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::transport::Request;
 use super::{Cluster, Error, Reason};
-use crate::objects::ObjectId;
+use crate::manifest::ObjectId;
 
 const PAGE_SIZE: usize = 500;
 const MOST_RESTARTS: u32 = 3;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::read::METADATA;
 use super::transport::Request;
 use super::{Cluster, Error, Reason};
-use crate::objects::{FIELD_MANAGER, ObjectId};
+use crate::manifest::{FIELD_MANAGER, ObjectId};
 
 const WEBHOOK_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_ECHOED_SECRET: usize = 16 << 10;
@@ -90,9 +90,9 @@ impl Cluster {
         self.send_to(id, &mut request).await?.json(&request)
     }
 
-    /// As [`get`](Self::get), ahead of the queue that `qps` makes.
-    pub(crate) async fn get_urgently(&self, id: &ObjectId) -> Result<Option<Value>, Error> {
-        let mut request = Request::new(Method::GET, format!("read {id}"));
+    /// As [`get_metadata`](Self::get_metadata), ahead of the queue that `qps` makes.
+    pub(crate) async fn get_metadata_urgently(&self, id: &ObjectId) -> Result<Option<Value>, Error> {
+        let mut request = Request::new(Method::GET, format!("read {id}")).accepting(METADATA);
         request.urgent = true;
         self.read(id, request).await
     }

@@ -13,7 +13,7 @@ use super::verdict::Goal;
 use crate::abridged;
 use crate::json::{items, text};
 use crate::kube::{Cluster, Query};
-use crate::objects::pod_selector;
+use crate::manifest::pod_selector;
 
 const OBJECTS_SHOWN: usize = 5;
 const PODS_SHOWN: usize = 3;
@@ -70,7 +70,7 @@ async fn gather(cluster: &Cluster, report: &Report<'_>, goal: Goal, lines: &mut 
     let events = cluster.list(&warnings).await.unwrap_or_default();
     lines.extend(last_warnings(&events, &pods.iter().chain([live]).collect::<Vec<_>>()));
 
-    if let Some(pod) = pods.first().filter(|_| goal == Goal::Finished || report.id.kind == "Job") {
+    if let Some(pod) = pods.first().filter(|_| matches!(goal, Goal::Finished { .. }) || report.id.kind == "Job") {
         for container in containers(pod).filter(|status| has_failed_or_runs(status)).map(|status| text(&status["name"]))
         {
             let log = cluster.logs(namespace, name(pod), container, LOG_LINES_SHOWN).await.unwrap_or_default();

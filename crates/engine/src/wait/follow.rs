@@ -10,7 +10,7 @@ use super::verdict::{Goal, Verdict};
 use super::workloads;
 use crate::json::text;
 use crate::kube::{Cluster, Error, Event, Query, Reason};
-use crate::objects::{ObjectId, pod_selector};
+use crate::manifest::{ObjectId, pod_selector};
 
 /// With more objects of one kind in one namespace than this, one watch of the whole kind is cheaper.
 const SINGLE_WATCHES: usize = 8;

@@ -13,7 +13,7 @@ use futures::StreamExt;
 use tokio::time::{Instant, interval_at, sleep};
 
 use crate::kube::{self, Cluster};
-use crate::objects::{Object, ObjectId};
+use crate::manifest::{Object, ObjectId};
 use follow::Report;
 use verdict::{Goal, Verdict};
 
@@ -22,8 +22,7 @@ const LOG_EVERY: Duration = Duration::from_secs(10);
 
 /// A wait that did not end well. Its text names the objects, their pods' reasons and the last warnings.
 #[derive(Debug, Clone, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
+pub(crate) enum Error {
     /// The time ran out.
     #[error("timed out after {}s waiting for {explanation}", timeout.as_secs_f64().round())]
     TimedOut {
@@ -54,7 +53,8 @@ pub(crate) async fn ready(
 /// Waits until a hook's Job or Pod has finished. Other kinds are finished once they exist.
 pub(crate) async fn hook(cluster: &Cluster, hook: &Object, timeout: Duration) -> Result<(), Error> {
     let runs = matches!((hook.id.group(), hook.id.kind.as_str()), ("batch", "Job") | ("", "Pod"));
-    until(cluster, runs.then_some(&hook.id).into_iter().collect(), Goal::Finished, timeout).await
+    let expires = hook.body["spec"]["ttlSecondsAfterFinished"].is_number();
+    until(cluster, runs.then_some(&hook.id).into_iter().collect(), Goal::Finished { expires }, timeout).await
 }
 
 /// Waits until the cluster serves what these CustomResourceDefinitions define.
@@ -67,9 +67,7 @@ pub(crate) async fn deleted(cluster: &Cluster, ids: &[ObjectId], timeout: Durati
     until(cluster, ids.iter().collect(), Goal::Gone, timeout).await
 }
 
-async fn until(cluster: &Cluster, mut ids: Vec<&ObjectId>, goal: Goal, timeout: Duration) -> Result<(), Error> {
-    // The server named an object with only `generateName`, and we cannot find it again.
-    ids.retain(|id| !id.name.is_empty());
+async fn until(cluster: &Cluster, ids: Vec<&ObjectId>, goal: Goal, timeout: Duration) -> Result<(), Error> {
     let mut pending: BTreeMap<_, _> = ids.iter().map(|&id| (id, Report::unseen(id))).collect();
     let mut reports = follow::all(cluster, ids, goal);
     let mut log = interval_at(Instant::now() + LOG_EVERY, LOG_EVERY);

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::verdict::Verdict;
 use super::workloads;
 use crate::json::{items, text};
-use crate::objects::ObjectId;
+use crate::manifest::ObjectId;
 
 /// Whether the kind has a notion of readiness. All others, custom resources included, are ready once they exist.
 pub(super) fn applies_to(id: &ObjectId, wait_for_jobs: bool) -> bool {

@@ -8,8 +8,10 @@ use crate::json::{items, text};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Goal {
     Ready,
-    /// A hook has run to its end.
-    Finished,
+    /// A hook has run to its end. One that `expires` is deleted by Kubernetes some time after that.
+    Finished {
+        expires: bool,
+    },
     Gone,
 }
 
@@ -39,19 +41,21 @@ impl Goal {
     pub(super) fn judge(self, kind: &str, live: &Value) -> Verdict {
         match self {
             Self::Ready => readiness::ready(kind, live),
-            Self::Finished => readiness::finished(kind, live),
+            Self::Finished { .. } => readiness::finished(kind, live),
             Self::Gone => Verdict::Pending(holding_up(live)),
         }
     }
 
     /// Judges an object that does not exist. `last` is its final state, where a watch delivered that.
     pub(super) fn judge_absent(self, kind: &str, last: Option<&Value>) -> Verdict {
-        match last.map(|last| self.judge(kind, last)) {
-            Some(failed @ Verdict::Failed(_)) => failed,
+        match (self, last.map(|last| self.judge(kind, last))) {
+            (Self::Gone, _) => Verdict::Met,
+            (_, Some(failed @ Verdict::Failed(_))) => failed,
             // A Job with `ttlSecondsAfterFinished` can be gone before we look.
-            None | Some(Verdict::Met) if kind == "Job" => Verdict::Met,
-            _ if self == Self::Ready => Verdict::Failed("was deleted during the wait".into()),
-            _ => Verdict::Met,
+            (Self::Finished { .. }, Some(Verdict::Met)) | (Self::Finished { expires: true }, None) => Verdict::Met,
+            (Self::Finished { .. }, _) => Verdict::Failed("was deleted before it was seen to finish".into()),
+            (Self::Ready, None | Some(Verdict::Met)) if kind == "Job" => Verdict::Met,
+            (Self::Ready, _) => Verdict::Failed("was deleted during the wait".into()),
         }
     }
 
@@ -63,7 +67,7 @@ impl Goal {
     pub(super) fn infinitive(self) -> &'static str {
         match self {
             Self::Ready => "to be ready",
-            Self::Finished => "to finish",
+            Self::Finished { .. } => "to finish",
             Self::Gone => "to be deleted",
         }
     }
@@ -86,8 +90,18 @@ mod tests {
     fn a_deleted_object_is_judged_by_its_last_state() {
         let failed =
             json!({"status": {"conditions": [{"type": "Failed", "status": "True", "reason": "DeadlineExceeded"}]}});
-        assert!(matches!(Goal::Finished.judge_absent("Job", Some(&failed)), Verdict::Failed(_)));
-        assert_eq!(Goal::Finished.judge_absent("Pod", Some(&json!({}))), Verdict::Met);
+        let succeeded = json!({"status": {"phase": "Succeeded"}});
+        for (expires, kind, last, met) in [
+            (true, "Job", Some(&failed), false),
+            (true, "Job", Some(&json!({})), false),
+            (true, "Job", None, true),
+            (false, "Job", None, false),
+            (false, "Pod", None, false),
+            (false, "Pod", Some(&json!({})), false),
+            (false, "Pod", Some(&succeeded), true),
+        ] {
+            assert_eq!(Goal::Finished { expires }.judge_absent(kind, last) == Verdict::Met, met, "{kind} {last:?}");
+        }
         assert_eq!(Goal::Gone.judge_absent("Job", Some(&failed)), Verdict::Met);
         assert_eq!(Goal::Ready.judge_absent("Job", None), Verdict::Met);
         let running = json!({"spec": {"completions": 1}});

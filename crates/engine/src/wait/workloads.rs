@@ -36,7 +36,7 @@ pub(super) fn daemon_set(live: &Value) -> Verdict {
             Verdict::Pending(format!("{updated} of {desired} pods are up to date"))
         } else {
             let spared = share(&strategy["rollingUpdate"]["maxUnavailable"], desired, f64::ceil);
-            enough(count(&status["numberReady"]), desired - spared, "ready")
+            enough(count(&status["numberReady"]), needed(desired, spared), "ready")
         }
     })
 }
@@ -90,7 +90,12 @@ fn needed_by_deployment(live: &Value) -> i64 {
     let surge = share(&strategy["rollingUpdate"]["maxSurge"], replicas, f64::ceil);
     let spared = share(&strategy["rollingUpdate"]["maxUnavailable"], replicas, f64::floor);
     // When both round to zero no rollout could start, so Kubernetes spares one pod.
-    replicas - if surge == 0 && spared == 0 { 1 } else { spared }
+    needed(replicas, if surge == 0 && spared == 0 { 1 } else { spared })
+}
+
+/// Helm lets `maxUnavailable` spare every pod, and then passes a workload that cannot start.
+fn needed(pods: i64, spared: i64) -> i64 {
+    (pods - spared).max(pods.min(1))
 }
 
 /// A count, or a percentage of `total`.
@@ -151,6 +156,14 @@ mod tests {
         assert_eq!(deployment(&rolling(3, "0%", [3, 3, 2]), None), Verdict::Met);
         assert_eq!(deployment(&rolling(0, "25%", [0, 0, 0]), None), Verdict::Met);
         assert_eq!(deployment(&json!({"metadata": {"generation": 1}, "spec": {"paused": true}}), None), Verdict::Met);
+    }
+
+    #[test]
+    fn one_pod_must_be_ready_however_many_may_be_unavailable() {
+        assert_eq!(deployment(&rolling(1, "0%", [1, 1, 0]), None).reason(), "0 of 1 pods are ready");
+        let strategy = json!({"updateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": 1}}});
+        let status = json!({"desiredNumberScheduled": 1, "updatedNumberScheduled": 1});
+        assert_eq!(daemon_set(&workload(strategy, status)).reason(), "0 of 1 pods are ready");
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! Dependencies that a chart declares but does not hold: refused, or fetched with `dependency_update`.
+//! Dependencies that a chart declares but does not hold, or holds in another version: refused, or fetched with
+//! `dependency_update`.
 //!
 //! Fetched charts stay in the cache and in memory. The only file written to a chart's folder is its lock file.
 
@@ -16,17 +17,21 @@ use crate::versions::Wanted;
 use crate::{Error, Request, Sources};
 
 pub(crate) async fn complete(sources: &Sources, found: Found, update: bool) -> Result<Arc<Chart>, Error> {
-    let missing: Vec<_> = found.chart.missing_dependencies().iter().map(|missing| missing.name.as_str()).collect();
+    let folder = match &found.stored {
+        Stored::Path(path) if path.is_dir() => Some(path.as_path()),
+        _ => None,
+    };
+    let mut missing: Vec<_> = found.chart.missing_dependencies().iter().map(|missing| missing.name.as_str()).collect();
+    if let (true, Some(folder)) = (update, folder) {
+        let declared = found.chart.metadata().dependencies.iter();
+        missing.extend(declared.filter(|it| is_outdated(&found.chart, folder, it)).map(|it| it.name.as_str()));
+    }
     if missing.is_empty() {
         return Ok(found.chart);
     }
     if !update {
         return Err(refusal(&found.chart, &missing));
     }
-    let folder = match &found.stored {
-        Stored::Path(path) if path.is_dir() => Some(path.as_path()),
-        _ => None,
-    };
     let declared = with_urls(sources, &found.chart.metadata().dependencies).await?;
     let missing: Vec<_> = declared.iter().filter(|dependency| missing.contains(&dependency.name.as_str())).collect();
     let mut fetches = Vec::new();
@@ -47,7 +52,22 @@ pub(crate) async fn complete(sources: &Sources, found: Found, update: bool) -> R
     Ok(with_subcharts(sources.read(&found.stored).await?, &fetched))
 }
 
+/// Whether `helm dependency build` would replace what `charts/` holds of a dependency.
+fn is_outdated(chart: &Chart, folder: &Path, dependency: &Dependency) -> bool {
+    if let Some(path) = dependency.repository.strip_prefix("file://") {
+        let source = folder.join(path);
+        return source.is_dir() && !source.starts_with(folder.join("charts"));
+    }
+    let wanted = Wanted::new(lock::version(chart, dependency).unwrap_or(&dependency.version), false);
+    let fits =
+        |held: &Arc<Chart>| held.metadata().name == dependency.name && wanted.allows_given(&held.metadata().version);
+    !dependency.repository.is_empty() && !chart.subcharts().iter().any(fits)
+}
+
 fn with_subcharts(mut chart: Chart, fetched: &[Arc<Chart>]) -> Arc<Chart> {
+    for subchart in fetched {
+        chart.remove_subcharts(&subchart.metadata().name);
+    }
     for (position, subchart) in fetched.iter().enumerate() {
         // One chart may be declared under several aliases.
         if !fetched[..position].iter().any(|earlier| Arc::ptr_eq(earlier, subchart)) {

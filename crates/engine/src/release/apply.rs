@@ -1,0 +1,393 @@
+//! The driver's loop: read the history, classify it, make a plan, and act, again if another operation gets there first.
+
+use std::sync::Arc;
+
+use chart::values::{Interpret, Redactor, View};
+use futures::future::{BoxFuture, join_all};
+use tokio::time::Instant;
+
+use super::compare::{self, Reason};
+use super::live::objects_of;
+use super::outputs::change_lines;
+use super::plan::{Action, Operation, Plan, plan};
+use super::rollout::{Phase, Rollout};
+use super::run::Run;
+use super::state::{Change, Goal, State, classify};
+use super::steps::crds;
+use super::uninstall::{purge, remove_release};
+use super::{AttemptError, Desired, Live, Options, Owner, PriorState, PrivateState, correct, lock, rollback};
+use crate::render::{self, Values};
+use crate::storage::{Entry, History, Labels, Record, Status};
+use crate::{Error, Session, Warning, manifest};
+
+/// Each race that is lost is another operation's progress, so only a crowd reaches this.
+const MOST_RACES: u32 = 10;
+
+/// A create or an update of one release.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// What it should be.
+    pub desired: &'a Desired,
+    /// How to get there.
+    pub options: &'a Options,
+    /// Who asks.
+    pub owner: &'a Owner,
+    /// Absent for a create.
+    pub prior: Option<&'a PriorState>,
+    /// What the plan showed.
+    pub expected: Expected<'a>,
+}
+
+/// What a plan showed. An apply that would do otherwise stops before its first write.
+#[derive(Clone, Copy, Default)]
+pub struct Expected<'a> {
+    /// That the release keeps its revision.
+    pub no_revision: bool,
+    /// The values, as [`View::merged_values`].
+    pub merged_values: Option<&'a str>,
+}
+
+/// A release that is as desired.
+pub struct Applied {
+    /// Its deployed revision.
+    pub live: Live,
+    /// The id that the caller goes by from now on. A create that only finishes an earlier one takes on its id.
+    pub owner: String,
+    /// Whether this apply made that revision.
+    pub made_revision: bool,
+    /// The revision that ran before.
+    replaced: Option<Record>,
+    /// The records that still carry a claim.
+    claimed: Vec<Entry>,
+}
+
+/// Installs, resumes, upgrades or corrects a release, whichever its records call for. The caller ends with
+/// [`Applied::finish`].
+pub async fn apply(session: &Session, request: Request<'_>, warnings: &mut Vec<Warning>) -> Result<Applied, Error> {
+    let spec = &request.desired.spec;
+    let applied = Driver::new(session, &spec.namespace, &spec.name, request.options, Task::Deploy(request))?
+        .run(warnings)
+        .await?;
+    applied.ok_or_else(|| Change::Uninstalled.refusal(&spec.name))
+}
+
+/// Fails where [`apply`] would refuse the release's name or the plan. Changes nothing but a dead operation's lock.
+pub(crate) async fn check(
+    session: &Session,
+    request: Request<'_>,
+    warnings: &mut Vec<Warning>,
+) -> Result<History, Error> {
+    let spec = &request.desired.spec;
+    let mut driver = Driver::new(session, &spec.namespace, &spec.name, request.options, Task::Deploy(request))?;
+    let run = driver.run.clone();
+    let decided = run.interruptible(driver.read()).await.and_then(|history| {
+        driver.decide(&history, None)?;
+        Ok(history)
+    });
+    driver.report(decided, warnings)
+}
+
+/// Removes a release, unless it has another owner. One that is already gone is a success.
+pub async fn uninstall(
+    session: &Session,
+    (namespace, name): (&str, &str),
+    options: &Options,
+    owner: Option<&str>,
+    private: Option<&PrivateState>,
+    warnings: &mut Vec<Warning>,
+) -> Result<(), Error> {
+    Driver::new(session, namespace, name, options, Task::Delete { owner, private })?.run(warnings).await.map(drop)
+}
+
+#[derive(Clone, Copy)]
+enum Task<'a> {
+    Deploy(Request<'a>),
+    Delete { owner: Option<&'a str>, private: Option<&'a PrivateState> },
+}
+
+struct Driver<'a> {
+    session: &'a Session,
+    run: Run<'a>,
+    task: Task<'a>,
+    /// Whether another operation has held the release meanwhile.
+    has_waited: bool,
+    /// Knows the secrets that a message may repeat.
+    redactor: Redactor,
+    warnings: Vec<Warning>,
+}
+
+/// The values of the next revision, and the private state that goes with them.
+struct Next {
+    values: Arc<Values>,
+    private: PrivateState,
+}
+
+impl<'a> Driver<'a> {
+    fn new(
+        session: &'a Session,
+        namespace: &'a str,
+        name: &'a str,
+        options: &'a Options,
+        task: Task<'a>,
+    ) -> Result<Self, Error> {
+        let run = Run::new(session, namespace, name, options)?;
+        Ok(Self { session, run, task, has_waited: false, redactor: Redactor::default(), warnings: Vec::new() })
+    }
+
+    /// Gives the release if it is there afterwards, and the caller's. Boxed, since the future is large and deep.
+    fn run(mut self, warnings: &'a mut Vec<Warning>) -> BoxFuture<'a, Result<Option<Applied>, Error>> {
+        Box::pin(async move {
+            let run = self.run.clone();
+            let outcome = run.with_grace(self.attempts()).await;
+            self.report(outcome, warnings)
+        })
+    }
+
+    async fn attempts(&mut self) -> Result<Option<Applied>, AttemptError> {
+        let mut races = 0;
+        loop {
+            match self.attempt().await {
+                Err(error) if error.may_start_over() && races < MOST_RACES => races += 1,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn attempt(&mut self) -> Result<Option<Applied>, AttemptError> {
+        let run = &self.run.clone();
+        let history = run.interruptible(self.read()).await?;
+        let mut plan = self.decide(&history, None)?;
+        let request = match self.task {
+            Task::Deploy(request) => request,
+            Task::Delete { private, .. } => return self.delete(plan, &history, private).await.map(|()| None),
+        };
+        let next = run.interruptible(self.values(request, &history, plan.action != Action::Install)).await?;
+        if let (Action::None | Action::Correct, Some(last)) = (plan.action, &history.last) {
+            let comparing = compare::difference(self.session, request.desired, &next.values, request.prior, last);
+            plan = self.decide(&history, run.interruptible(async { Ok(comparing.await?) }).await?)?;
+        }
+        let applied = match (plan.action, &history.last) {
+            (Action::None | Action::Correct, Some(last)) => {
+                let live = Live::new(last.clone(), next.private, self.session.cloak);
+                if plan.action == Action::Correct {
+                    run.interruptible(correct::correct(self.session, run, request.desired, &live)).await?;
+                }
+                let inherited = history.owner().filter(|_| request.prior.is_none());
+                let owner = inherited.unwrap_or_else(|| request.owner.id.clone());
+                Applied { live, owner, made_revision: false, replaced: None, claimed: history.entries }
+            }
+            _ => self.revise(request, plan, history, next).await?,
+        };
+        Ok(Some(applied))
+    }
+
+    /// The history, from a moment when there was nothing to wait for.
+    async fn read(&mut self) -> Result<History, AttemptError> {
+        let deadline = Instant::now() + self.run.timeout();
+        loop {
+            let history = History::load(self.run.store, self.run.release.namespace, self.run.release.name).await?;
+            match (self.plan(&history, None).action, &history.last) {
+                (Action::WaitForLock, Some(last)) => lock::wait_for_lock(&self.run, last, deadline).await?,
+                _ => return Ok(history),
+            }
+            self.has_waited = true;
+        }
+    }
+
+    fn state(&self, history: &History, difference: Option<Reason>) -> State {
+        let goal = match self.task {
+            Task::Delete { owner, .. } => Goal::Absent { owner },
+            Task::Deploy(Request { desired, owner, prior, .. }) => {
+                // An install that we saw succeed is alive, and is about to finish by itself.
+                let is_contended = self.has_waited && history.status() == Some(Status::Deployed);
+                let claim = if is_contended { None } else { owner.claim.as_deref() };
+                Goal::Deployed { prior, claim, chart: &desired.chart.metadata().name, difference }
+            }
+        };
+        classify(history, goal)
+    }
+
+    fn plan(&self, history: &History, difference: Option<Reason>) -> Plan {
+        let operation = match self.task {
+            Task::Deploy(request) if request.expected.no_revision => Operation::Keep,
+            Task::Deploy(_) => Operation::Deploy,
+            Task::Delete { .. } => Operation::Delete,
+        };
+        let state = self.state(history, difference);
+        let plan = plan(state, operation, self.run.options);
+        tracing::debug!("{}/{} is {state:?}: {:?}", self.run.release.namespace, self.run.release.name, plan.action);
+        plan
+    }
+
+    /// The plan, unless it is a refusal.
+    fn decide(&self, history: &History, difference: Option<Reason>) -> Result<Plan, AttemptError> {
+        let plan = self.plan(history, difference);
+        match (plan.action, history.last.as_ref().map(|last| &last.release)) {
+            (Action::RefusePlan(change), _) => Err(change.refusal(self.run.release.name).into()),
+            (Action::RefuseName, Some(last)) => Err(Error::NameInUse {
+                namespace: last.namespace.clone(),
+                name: last.name.clone(),
+                chart: last.chart.label().name,
+                revision: last.revision,
+                status: last.info.status,
+            }
+            .into()),
+            _ => Ok(plan),
+        }
+    }
+
+    async fn values(
+        &mut self,
+        request: Request<'_>,
+        history: &History,
+        is_upgrade: bool,
+    ) -> Result<Next, AttemptError> {
+        let Request { desired, prior, .. } = request;
+        // A resumed install takes the failed attempt's key, so that its random passwords still open its volumes.
+        let private = PrivateState::of(prior.and_then(|prior| prior.private.as_ref()), history);
+        let keeps_values = prior.is_some() || (is_upgrade && request.options.upgrade_install);
+        let live = if keeps_values { history.deployed.as_ref().or(history.last.as_ref()) } else { None };
+        let options = desired.value_options(self.session, desired.release(history.next_revision(), is_upgrade)).await?;
+        let values = desired.values(self.session, options, &private, live).await?;
+        self.redactor = values.redactor.clone();
+        let resolved = &values.resolved;
+        let merged = || View::of(&resolved.values, &resolved.secrets, self.session.cloak, None).merged_values;
+        if !request.expected.no_revision && request.expected.merged_values.is_some_and(|planned| planned != merged()) {
+            return Err(Change::Diverged.refusal(&desired.spec.name).into());
+        }
+        let private = PrivateState { secrets: resolved.secrets.clone(), is_unverified: false, ..private };
+        Ok(Next { values, private })
+    }
+
+    async fn revise(
+        &mut self,
+        request: Request<'_>,
+        plan: Plan,
+        history: History,
+        next: Next,
+    ) -> Result<Applied, AttemptError> {
+        let run = &self.run.clone();
+        let (rollout, private) = run.interruptible(Box::pin(self.render(request, plan, &history, next))).await?;
+        let record = match Box::pin(rollout.perform(run)).await {
+            Ok(record) => record,
+            Err(failure) => return Err(Box::pin(rollback::remediate(run, plan.remediation, failure)).await),
+        };
+        let History { entries: mut claimed, deployed: replaced, .. } = history;
+        claimed.push(record.entry());
+        let live = Live::new(record, PrivateState { key_is_new: false, ..private }, self.session.cloak);
+        Ok(Applied { live, owner: request.owner.id.clone(), made_revision: true, replaced, claimed })
+    }
+
+    /// Installs `crds/`, renders the revision, and makes every check that can be made before it is recorded.
+    async fn render<'h>(
+        &mut self,
+        request: Request<'_>,
+        plan: Plan,
+        history: &'h History,
+        mut next: Next,
+    ) -> Result<(Rollout<'h>, PrivateState), AttemptError> {
+        let Request { desired, owner, options, .. } = request;
+        if options.force_update && options.server_side_apply == Some(true) {
+            return Err(AttemptError::ForcedServerSide);
+        }
+        let is_upgrade = plan.action == Action::Upgrade;
+        let agreed = history.deployed.as_ref().and_then(|record| record.metadata.as_ref()?.crds.as_deref());
+        let crds = crds::sync(&self.run, &desired.chart, &next.values.resolved.values, is_upgrade, agreed).await?;
+        if !crds.created.is_empty() && desired.spec.inputs.interpret != Interpret::Off {
+            // Expressions see the new kinds, as templates do.
+            next = self.values(request, history, is_upgrade).await?;
+        }
+        let render_options =
+            desired.live_options(self.session, desired.release(history.next_revision(), is_upgrade)).await?;
+        let rendered = render::render(&desired.chart, &next.values, render_options, &desired.spec.transforms).await?;
+        let mut content = desired.content(&next.values, &rendered, &next.private.key, crds.digest)?;
+        let inherited = history.last.as_ref().filter(|_| is_upgrade).and_then(|last| last.labels().application);
+        content.labels = Labels {
+            owner: Some(owner.id.clone()),
+            revision: None,
+            // After the render, so that a file which the post-renderer writes is not taken for an edit.
+            inputs: Some(desired.inputs_label()),
+            application: owner.application.clone().or(inherited),
+            claim: if plan.is_resumable { owner.claim.clone() } else { None },
+        };
+        let phase = if is_upgrade { Phase::Upgrade } else { Phase::Install };
+        Ok((Rollout::prepare(&self.run, phase, history, content, crds.created).await?, next.private))
+    }
+
+    async fn delete(
+        &mut self,
+        plan: Plan,
+        history: &History,
+        private: Option<&PrivateState>,
+    ) -> Result<(), AttemptError> {
+        if let Some(last) = &history.last {
+            // A hook's logs may repeat a secret.
+            let secrets = PrivateState::of(private, history).secrets;
+            self.redactor = Redactor::new(&last.release.config, &secrets, self.session.cloak);
+        }
+        match plan.action {
+            Action::Uninstall => remove_release(&self.run, history).await,
+            Action::Purge => self.run.interruptible(purge(&self.run, history)).await,
+            Action::Leave => {
+                let manifest::ReleaseRef { namespace, name } = self.run.release;
+                let detail = format!(
+                    "Another resource wrote its last revision, and so owns it. It leaves this state and stays in the \
+                     cluster. To remove it anyway, run `helm uninstall {name} -n {namespace}`."
+                );
+                self.warnings.push(Warning::new(format!("The release {namespace}/{name} was not uninstalled"), detail));
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Hands over the warnings, whatever the outcome, and takes the secrets out of both.
+    fn report<T>(self, outcome: Result<T, AttemptError>, warnings: &mut Vec<Warning>) -> Result<T, Error> {
+        let manifest::ReleaseRef { namespace, name } = self.run.release;
+        let summary = format!("About the release {namespace}/{name}");
+        warnings.extend(self.run.warnings().iter().map(|notice| Warning::new(&summary, self.redactor.redact(notice))));
+        warnings.extend(self.warnings);
+        let verb = match self.task {
+            Task::Deploy(Request { prior: None, .. }) => "install",
+            Task::Deploy(request) if request.expected.no_revision => "update",
+            Task::Deploy(_) => "upgrade",
+            Task::Delete { .. } => "uninstall",
+        };
+        outcome.map_err(|error| error.during(format!("{verb} {name}"), &self.redactor))
+    }
+}
+
+impl Applied {
+    /// The objects that an upgrade added, changed and removed; none for an install.
+    pub async fn changes(&self) -> Vec<String> {
+        let Some(replaced) = &self.replaced else { return Vec::new() };
+        let (Ok(before), Ok(after)) = (objects_of(replaced).await, self.live.objects().await) else {
+            return Vec::new();
+        };
+        change_lines(&manifest::changes(&before, &after, &self.live.summary.namespace), self.live.redactor())
+    }
+
+    /// Takes the claim off the release's records, so that no later create resumes it.
+    ///
+    /// This is a write of its own because the one that marks a revision deployed may land while its answer is lost. The
+    /// create then fails, and the next must be able to finish it.
+    pub async fn finish(&self, session: &Session, owner: &Owner, warnings: &mut Vec<Warning>) {
+        let Ok(store) = session.store() else { return };
+        let (namespace, name) = (&self.live.summary.namespace, &self.live.summary.name);
+        let release = async |entry: &Entry| {
+            let application = owner.application.clone().or(entry.labels.application.clone());
+            store
+                .relabel(namespace, name, entry.revision, &Labels { application, claim: None, ..entry.labels.clone() })
+                .await
+        };
+        let releasing: Vec<_> = self.claimed.iter().filter(|entry| entry.labels.claim.is_some()).map(release).collect();
+        let outcomes = session.briefly(join_all(releasing)).await;
+        let cause = match outcomes.map(|outcomes| outcomes.into_iter().find_map(Result::err)) {
+            Some(None) => return,
+            Some(Some(error)) => error.to_string(),
+            None => AttemptError::Cancelled.to_string(),
+        };
+        let detail = format!("Until the next apply that changes it, a new resource could take it over: {cause}");
+        warnings.push(Warning::new(format!("The release {namespace}/{name} is still marked as unfinished"), detail));
+    }
+}

@@ -1,0 +1,103 @@
+//! A release as it should be, and who asks for it.
+
+use std::sync::Arc;
+
+use chart::model::Chart;
+use chart::render::{Options, ReleaseInfo};
+use chart::values::Interpret;
+
+use super::{PrivateState, Retention};
+use crate::render::{self, Seed, Spec, Transform, Values};
+use crate::storage::{Labels, Record};
+use crate::{Error, Session};
+
+/// The claim of a create that is part of nothing larger.
+pub(super) const RELEASE_CLAIM: &str = "release";
+
+/// A release as it should be.
+#[derive(Clone)]
+pub struct Desired {
+    /// Its name and values.
+    pub spec: Spec,
+    /// Its chart.
+    pub chart: Arc<Chart>,
+    /// What it keeps of the live values.
+    pub retention: Retention,
+    /// Whether a preview fails on what `helm lint` finds.
+    pub lint: bool,
+}
+
+/// The resource that writes a revision.
+#[derive(Clone)]
+pub struct Owner {
+    /// Its random id.
+    pub(crate) id: String,
+    /// The label of the application that it is.
+    pub(crate) application: Option<String>,
+    /// Marks its installs until they have finished, and lets it resume one that is marked so.
+    pub(crate) claim: Option<String>,
+}
+
+impl Owner {
+    /// A new id.
+    pub fn random_id() -> String {
+        hex::encode(rand::random::<[u8; 20]>())
+    }
+
+    /// A resource that is being created.
+    pub fn creating() -> Self {
+        Self { id: Self::random_id(), application: None, claim: Some(RELEASE_CLAIM.into()) }
+    }
+
+    /// A resource that exists.
+    pub fn existing(id: String) -> Self {
+        Self { id, application: None, claim: None }
+    }
+}
+
+impl Desired {
+    pub(super) fn release(&self, revision: u32, is_upgrade: bool) -> ReleaseInfo {
+        ReleaseInfo { name: self.spec.name.clone(), namespace: self.spec.namespace.clone(), revision, is_upgrade }
+    }
+
+    pub(super) async fn live_options(&self, session: &Session, release: ReleaseInfo) -> Result<Options, Error> {
+        Ok(Options { subchart_notes: self.spec.subchart_notes, ..session.live_options(release).await? })
+    }
+
+    /// Only interpreted values can see the cluster, so others spare it the discovery.
+    pub(super) async fn value_options(&self, session: &Session, release: ReleaseInfo) -> Result<Options, Error> {
+        match self.spec.inputs.interpret {
+            Interpret::Off => Ok(Options::offline(release)),
+            _ => self.live_options(session, release).await,
+        }
+    }
+
+    /// The effective values: the configured ones, and those that are kept from `live`, which `private` describes.
+    pub(super) async fn values(
+        &self,
+        session: &Session,
+        options: Options,
+        private: &PrivateState,
+        live: Option<&Record>,
+    ) -> Result<Arc<Values>, Error> {
+        let inputs = self.spec.gather(session).await?;
+        let seed = Seed::Key(private.key.clone());
+        let mut resolved = render::resolve(inputs, Some(self.chart.clone()), options, seed).await?;
+        let live = live.map(|live| &live.release.config);
+        if let Some(live) = live {
+            self.retention.keep(&mut resolved, live, &private.secrets);
+        }
+        let mut values = Values::new(resolved, session.cloak);
+        if let Some(live) = live {
+            // A complaint about an upgrade may quote what is being replaced.
+            values.redactor.add_values(live, &private.secrets, session.cloak);
+        }
+        Ok(Arc::new(values))
+    }
+
+    /// The label that stands for the chart and the transforms.
+    pub(super) fn inputs_label(&self) -> String {
+        let transforms: Vec<_> = self.spec.transforms.iter().map(Transform::fingerprint).collect();
+        Labels::digest(&serde_json::json!([self.chart.digest(), transforms]).to_string())
+    }
+}

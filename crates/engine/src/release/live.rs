@@ -1,0 +1,168 @@
+//! A release as it is: its last record, seen with its private state.
+
+use std::collections::BTreeMap;
+
+use chart::render::{Options, ReleaseInfo};
+use chart::values::{CLOAKED, Cloak, Inputs, Interpret, Path, Redactor, View};
+use serde_json::Value;
+use sources::Request;
+
+use super::{PrivateState, ValueDrift};
+use crate::drift::{Drift, IgnoredField};
+use crate::manifest::{self, Object};
+use crate::render::{self, Seed};
+use crate::storage::{Record, Status};
+use crate::{Error, Session, blocking};
+
+/// What state holds of a revision. Secrets are cloaked, except in `view.merged_values`.
+pub struct Summary {
+    /// The release's name.
+    pub name: String,
+    /// Its namespace.
+    pub namespace: String,
+    /// The revision's number.
+    pub revision: u32,
+    /// Its status.
+    pub status: Status,
+    /// The chart's name.
+    pub chart: String,
+    /// The chart's version.
+    pub version: String,
+    /// The version of the application in it.
+    pub app_version: String,
+    /// When the release was installed, in Unix seconds.
+    pub first_deployed: i64,
+    /// When this revision was made, in Unix seconds.
+    pub last_deployed: i64,
+    /// The rendered notes.
+    pub notes: String,
+    /// The values.
+    pub view: View,
+}
+
+/// One revision of a release that exists.
+pub struct Live {
+    /// What state holds of it.
+    pub summary: Summary,
+    record: Record,
+    private: PrivateState,
+    redactor: Redactor,
+}
+
+impl Live {
+    pub(super) fn new(record: Record, private: PrivateState, cloak: Cloak) -> Self {
+        let release = &record.release;
+        let redactor = Redactor::new(&release.config, &private.secrets, cloak);
+        let chart = release.chart.label();
+        let seconds = |time: Option<jiff::Timestamp>| time.unwrap_or_default().as_second();
+        let summary = Summary {
+            name: release.name.clone(),
+            namespace: release.namespace.clone(),
+            revision: release.revision,
+            status: release.info.status,
+            chart: chart.name,
+            version: chart.version,
+            app_version: chart.app_version,
+            first_deployed: seconds(release.info.first_deployed),
+            last_deployed: seconds(release.info.last_deployed),
+            notes: redactor.redact(&release.info.notes),
+            view: View::of(&release.config, &private.secrets, cloak, Some(private.key.as_bytes())),
+        };
+        Self {
+            private: PrivateState { revision: release.revision, uid: record.uid().map(Into::into), ..private },
+            summary,
+            record,
+            redactor,
+        }
+    }
+
+    /// What to keep for the next time.
+    pub fn private(&self) -> &PrivateState {
+        &self.private
+    }
+
+    /// Whether a value that `shown` holds in the clear is now cloaked though nobody declared it secret.
+    pub fn newly_cloaks(&self, shown: &Value) -> bool {
+        Path::leaves(shown).iter().any(|leaf| {
+            let is_cloaked = |values| leaf.get(values).is_some_and(|value| value == CLOAKED);
+            let is_declared = self.private.secrets.iter().any(|(secret, _)| leaf.starts_with(secret));
+            is_cloaked(&self.summary.view.cloaked) && !is_cloaked(shown) && !is_declared
+        })
+    }
+
+    /// The digest of the revision's chart. A record that we did not write holds no subcharts, so it
+    /// gets that of the chart which `request` gives, if that is its chart: the `known` one, unless none is.
+    pub async fn chart_digest(
+        &self,
+        session: &Session,
+        request: &Request,
+        known: Option<String>,
+        seen_before: bool,
+    ) -> Option<String> {
+        if let Some(metadata) = &self.record.metadata {
+            return Some(metadata.chart_digest.clone());
+        }
+        if seen_before && known.is_some() {
+            return known;
+        }
+        let chart = session.sources.load(&request.pinned(&self.summary.version)).await.ok()?;
+        self.record.holds(&chart).then(|| known.unwrap_or_else(|| chart.digest().into()))
+    }
+
+    /// How the live objects differ from the manifest. A revision that is not deployed promises nothing of them.
+    pub async fn object_drift(&self, session: &Session, ignored: &[IgnoredField]) -> Drift {
+        let Some(connection) = session.connection.as_ref().filter(|_| self.summary.status == Status::Deployed) else {
+            return Drift::default();
+        };
+        let mut drift = match self.objects().await {
+            Ok(objects) => connection.observer.drift(&objects, &self.summary.namespace, ignored).await,
+            Err(error) => Drift { unreadable: vec![error.to_string()], ..Drift::default() },
+        };
+        for line in drift.lines.iter_mut().chain(&mut drift.unreadable) {
+            *line = self.redactor.redact(line);
+        }
+        drift
+    }
+
+    /// Where its values are not what `inputs` give. Expressions are not evaluated, so their paths are among those.
+    pub async fn value_drift(&self, inputs: Inputs) -> Vec<ValueDrift> {
+        let options = Options::offline(ReleaseInfo::install(&self.summary.name, &self.summary.namespace));
+        let inputs = Inputs { interpret: Interpret::Off, ..inputs };
+        let resolved = render::resolve(inputs, None, options, Seed::Optional(None)).await;
+        resolved
+            .map(|resolved| ValueDrift::find(&resolved, &self.record.release.config, &self.private.secrets))
+            .unwrap_or_default()
+    }
+
+    /// The manifest as JSON, without secrets.
+    pub async fn manifest_json(&self) -> Result<String, Error> {
+        Ok(manifest::manifest_json(&self.objects().await?, &|text| self.redactor.redact(text)))
+    }
+
+    /// Each object as JSON, without secrets.
+    pub async fn resources_json(&self, session: &Session) -> Result<BTreeMap<String, String>, Error> {
+        let redact = |text: &str| self.redactor.redact(text);
+        Ok(manifest::resources_json(session.store()?.cluster(), &self.objects().await?, &redact).await?)
+    }
+
+    pub(super) async fn objects(&self) -> Result<Vec<Object>, Error> {
+        objects_of(&self.record).await
+    }
+
+    pub(crate) fn record(&self) -> &Record {
+        &self.record
+    }
+
+    pub(super) fn redactor(&self) -> &Redactor {
+        &self.redactor
+    }
+}
+
+pub(super) async fn objects_of(record: &Record) -> Result<Vec<Object>, Error> {
+    parse(record.release.manifest.clone(), &record.release.namespace).await
+}
+
+pub(super) async fn parse(manifest: String, namespace: &str) -> Result<Vec<Object>, Error> {
+    let namespace = namespace.to_owned();
+    Ok(blocking(move || manifest::parse(&manifest, &namespace)).await?)
+}

@@ -1,0 +1,43 @@
+//! The release driver, which `helm_release` and `helm_application` both use.
+//!
+//! [`observe`] reads a release, and [`preview_upgrade`] tells what an apply would do. [`apply`] and [`uninstall`] share
+//! one loop: read the history, classify it (`state.rs`), make a plan (`plan.rs`), render, lock, and act.
+
+mod apply;
+mod compare;
+mod content;
+mod correct;
+mod desired;
+mod error;
+mod inventory;
+mod live;
+mod lock;
+mod observe;
+mod options;
+mod outputs;
+mod plan;
+mod preview;
+mod prior;
+mod retention;
+mod rollback;
+mod rollout;
+mod run;
+mod state;
+mod steps;
+mod uninstall;
+mod validate;
+mod version;
+
+pub(crate) use apply::check;
+pub use apply::{Applied, Expected, Request, apply, uninstall};
+pub use desired::{Desired, Owner};
+use error::{AttemptError, Outcome};
+pub use live::{Live, Summary};
+pub use observe::{Accounted, observe, owner};
+pub use options::Options;
+pub use outputs::PlannedOutputs;
+pub use preview::{Preview, preview_install, preview_upgrade};
+pub use prior::{PriorState, PrivateState};
+pub use retention::{Retention, ValueDrift};
+pub use validate::validate;
+pub use version::{Installed, choose_chart, installed};

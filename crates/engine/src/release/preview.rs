@@ -1,0 +1,161 @@
+//! What an apply would do to a release. Nothing here changes anything.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use chart::render::{Lookup, LookupError, Options};
+use serde_json::Value;
+
+use super::live::objects_of;
+use super::outputs::Draft;
+use super::plan::{Action, Operation, plan};
+use super::retention::write_only_paths;
+use super::state::{Change, Goal, State, classify};
+use super::{Desired, Live, PlannedOutputs, PriorState, PrivateState, Summary, compare};
+use crate::render::Values;
+use crate::storage::{History, Record, Status};
+use crate::{Error, Session, Warning, blocking, kube};
+
+/// How long an install's plan waits for a cluster, which the same apply may be about to create.
+const CLUSTER_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// What an apply would do to a release that exists.
+pub enum Preview {
+    /// Make no revision.
+    InSync {
+        /// The release, with the secrets that are declared now.
+        summary: Box<Summary>,
+        /// That rests on objects or files which the same apply may change first.
+        provisional: bool,
+    },
+    /// Make a revision, unless what is not known yet turns out as it was.
+    Revision(PlannedOutputs),
+}
+
+/// Checks a release that does not exist yet.
+pub async fn preview_install(
+    session: &Session,
+    desired: &Desired,
+    warnings: &mut Vec<Warning>,
+) -> Result<PlannedOutputs, Error> {
+    let release = desired.release(1, false);
+    let live = tokio::time::timeout(CLUSTER_TIMEOUT, desired.live_options(session, release.clone())).await;
+    if let Ok(Err(error @ Error::Cluster(kube::Error::NotConfigured))) = &live {
+        warnings.push(Warning::new("The apply will need a cluster", error));
+    }
+    let offline = || Options { subchart_notes: desired.spec.subchart_notes, ..Options::offline(release) };
+    let options = live.ok().and_then(Result::ok).unwrap_or_else(offline);
+    if options.lookup.is_none() && !desired.spec.references.is_empty() {
+        return Ok(PlannedOutputs::default());
+    }
+    // The real key is made, or found in a failed attempt's record, at apply.
+    let private = PrivateState::recall(None, None, None);
+    let Some(values) = checked(session, desired, &options, &private, None, warnings).await? else {
+        return Ok(PlannedOutputs::default());
+    };
+    Draft { session, desired, values, options, key: None, before: None }.outputs(warnings).await
+}
+
+/// Compares a release with the revision that `prior` saw.
+pub async fn preview_upgrade(
+    session: &Session,
+    desired: &Desired,
+    prior: &PriorState,
+    warnings: &mut Vec<Warning>,
+) -> Result<Preview, Error> {
+    let (store, spec) = (session.store()?, &desired.spec);
+    let Some(seen) = store.get(&spec.namespace, &spec.name, prior.revision).await? else {
+        let is_there = store.last(&spec.namespace, &spec.name).await?.is_some();
+        return Err(if is_there { Change::Upgraded } else { Change::Uninstalled }.refusal(&spec.name));
+    };
+    // Terraform plans again before it applies, and both plans must speak of what the refresh saw.
+    let history = History::until(store, seen.clone(), prior.status).await?;
+    let goal =
+        Goal::Deployed { prior: Some(prior), claim: None, chart: &desired.chart.metadata().name, difference: None };
+    let state = classify(&history, goal);
+    let action = plan(state, Operation::Deploy, &super::Options::default()).action;
+    if let Action::RefusePlan(change) = action {
+        return Err(change.refusal(&spec.name));
+    }
+    let private = PrivateState::of(prior.private.as_ref(), &history);
+    let release = desired.release(history.next_revision(), action != Action::Install);
+    let options = desired.value_options(session, release.clone()).await?;
+    let live = history.deployed.as_ref().unwrap_or(&seen);
+    let Some(values) = checked(session, desired, &options, &private, Some(live), warnings).await? else {
+        return Ok(Preview::Revision(PlannedOutputs::default()));
+    };
+    let resolved = &values.resolved;
+    // A write-only value may be another at apply, so only then can it be compared.
+    let sends_write_only = !desired.retention.write_only && write_only_paths(&resolved.secrets).next().is_some();
+    if state == State::InSync
+        && !sends_write_only
+        && compare::difference(session, desired, &values, Some(prior), &seen).await?.is_none()
+    {
+        tracing::debug!("{}/{} is in sync", spec.namespace, spec.name);
+        let reads_more = !spec.references.is_empty() || resolved.used_lookup || !spec.transforms.is_empty();
+        let live = Live::new(seen, PrivateState { secrets: resolved.secrets.clone(), ..private }, session.cloak);
+        let summary = Box::new(Summary { status: Status::Deployed, ..live.summary });
+        return Ok(Preview::InSync { summary, provisional: reads_more || prior.private.is_none() });
+    }
+    if private.key_is_new && resolved.used_seed {
+        let detail =
+            format!("The key of {} is in neither the state nor its records, so they are drawn anew.", spec.name);
+        warnings.push(Warning::new("Random values will change", detail));
+    }
+    let before = match &history.deployed {
+        Some(deployed) => objects_of(deployed).await.ok(),
+        None => None,
+    };
+    let options = desired.live_options(session, release).await?;
+    let key = prior.private.is_some().then_some(private.key.as_str());
+    Ok(Preview::Revision(Draft { session, desired, values, options, key, before }.outputs(warnings).await?))
+}
+
+/// The effective values, linted; `None` while something that they read from the cluster may be missing.
+async fn checked(
+    session: &Session,
+    desired: &Desired,
+    options: &Options,
+    private: &PrivateState,
+    live: Option<&Record>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Option<Arc<Values>>, Error> {
+    let lookup = Arc::new(NotedLookup { cluster: options.lookup.clone(), used: AtomicBool::new(false) });
+    let options = Options { lookup: Some(lookup.clone()), ..options.clone() };
+    let values = match desired.values(session, options, private, live).await {
+        Err(error)
+            if lookup.used.load(Ordering::Relaxed) || matches!(error, Error::Reference { missing: true, .. }) =>
+        {
+            let detail = format!("{error}\n\nThe apply reads the cluster again, and fails if this is still so.");
+            warnings.push(Warning::new(format!("The values of {} cannot be checked yet", desired.spec.name), detail));
+            return Ok(None);
+        }
+        values => values?,
+    };
+    warnings.extend(values.advice(Some(desired.chart.clone())).await);
+    if desired.lint {
+        let (chart, values, namespace) = (desired.chart.clone(), values.clone(), desired.spec.namespace.clone());
+        let faults = blocking(move || {
+            chart::render::lint(&chart, &values.resolved.values, &namespace, &|text| values.redactor.redact(text))
+        })
+        .await;
+        if !faults.is_empty() {
+            return Err(Error::Lint(faults.join("\n")));
+        }
+    }
+    Ok(Some(values))
+}
+
+/// Notes whether an expression read the cluster, which a failed evaluation does not tell.
+struct NotedLookup {
+    cluster: Option<Arc<dyn Lookup>>,
+    used: AtomicBool,
+}
+
+impl Lookup for NotedLookup {
+    fn lookup(&self, api_version: &str, kind: &str, namespace: &str, name: &str) -> Result<Option<Value>, LookupError> {
+        self.used.store(true, Ordering::Relaxed);
+        self.cluster.as_ref().map_or(Ok(None), |cluster| cluster.lookup(api_version, kind, namespace, name))
+    }
+}

@@ -1,0 +1,193 @@
+//! Running the hooks of one event, by weight, with their deletion policies.
+
+use jiff::Timestamp;
+use rand::seq::SliceRandom;
+use serde_json::Value;
+
+use super::{crds, remove};
+use crate::json::text;
+use crate::kube::{Reason, Verb};
+use crate::manifest::{self, Definition, Holder, Object, Versions};
+use crate::release::AttemptError;
+use crate::release::run::Run;
+use crate::storage::{Hook, HookRun};
+use crate::wait;
+
+const BEFORE_CREATION: &str = "before-hook-creation";
+const ON_SUCCESS: &str = "hook-succeeded";
+const ON_FAILURE: &str = "hook-failed";
+const SUCCEEDED: &str = "Succeeded";
+const MOST_CONFLICTS: u32 = 5;
+/// How the API server completes a `generateName`: its first 58 characters, and five of these.
+const NAME_PREFIX_LENGTH: usize = 58;
+const NAME_SUFFIX_LENGTH: usize = 5;
+const NAME_ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
+
+/// Runs the hooks of `event` one after another, and notes in each how it went. `is_resumed` says that
+/// an install which failed may have run them before.
+pub(in crate::release) async fn run(
+    run: &Run<'_>,
+    hooks: &mut [Hook],
+    event: &str,
+    is_resumed: bool,
+) -> Result<(), AttemptError> {
+    if run.options.disable_hooks {
+        return Ok(());
+    }
+    let mut due: Vec<_> = hooks.iter_mut().filter(|hook| is_due(hook, event)).collect();
+    due.sort_by(|a, b| (a.weight, &a.name).cmp(&(b.weight, &b.name)));
+    // Hooks that succeeded stay until the event is over, since later ones may need them.
+    let mut spent = Vec::new();
+    let mut outcome = Ok(());
+    for hook in due {
+        tracing::info!("running the {event} hook {}/{}", hook.kind, hook.name);
+        hook.last_run = HookRun { started_at: Some(Timestamp::now()), completed_at: None, phase: "Running".into() };
+        let mut made = Vec::new();
+        outcome = execute(run, hook, is_resumed, &mut made).await.map_err(|cause| AttemptError::Hook {
+            event: event.to_owned(),
+            hook: format!("{}/{}", hook.kind, hook.name),
+            cause: Box::new(cause),
+        });
+        let (phase, policy) = if outcome.is_ok() { (SUCCEEDED, ON_SUCCESS) } else { ("Failed", ON_FAILURE) };
+        (hook.last_run.completed_at, hook.last_run.phase) = (Some(Timestamp::now()), phase.into());
+        if has_policy(hook, policy) {
+            spent.extend(made);
+        }
+        if outcome.is_err() {
+            break;
+        }
+    }
+    let cleaned = clean_up(run, spent).await;
+    outcome.and(cleaned)
+}
+
+/// The kinds that the hooks of `event` define.
+pub(in crate::release) fn definitions(
+    run: &Run<'_>,
+    hooks: &[Hook],
+    event: &str,
+) -> Result<Vec<Definition>, AttemptError> {
+    let mut definitions = Vec::new();
+    for hook in hooks.iter().filter(|hook| is_due(hook, event) && !run.options.disable_hooks) {
+        definitions.extend(objects_of(run, hook)?.iter().filter_map(Definition::of));
+    }
+    Ok(definitions)
+}
+
+/// Forgets how the hooks of `event` last ran.
+pub(in crate::release) fn reset(hooks: &mut [Hook], event: &str) {
+    hooks.iter_mut().filter(|hook| is_due(hook, event)).for_each(|hook| hook.last_run = HookRun::default());
+}
+
+pub(in crate::release) fn have_succeeded(hooks: &[Hook], event: &str) -> bool {
+    hooks.iter().filter(|hook| is_due(hook, event)).all(|hook| hook.last_run.phase == SUCCEEDED)
+}
+
+fn is_due(hook: &Hook, event: &str) -> bool {
+    hook.events.iter().any(|name| name == event)
+}
+
+fn has_policy(hook: &Hook, policy: &str) -> bool {
+    // Deleting a definition would delete every object of its kind.
+    let applies = hook.delete_policies.iter().any(|name| name == policy)
+        || (hook.delete_policies.is_empty() && policy == BEFORE_CREATION);
+    applies && hook.kind != "CustomResourceDefinition"
+}
+
+fn objects_of(run: &Run<'_>, hook: &Hook) -> Result<Vec<Object>, AttemptError> {
+    Ok(manifest::parse_file(&hook.path, &hook.manifest, run.release.namespace)?)
+}
+
+async fn execute(run: &Run<'_>, hook: &Hook, is_resumed: bool, made: &mut Vec<Object>) -> Result<(), AttemptError> {
+    for mut object in objects_of(run, hook)? {
+        object.place(run.cluster.is_namespaced(&object.id.api_version, &object.id.kind).await?);
+        if generate_name(&mut object)
+            || (!create_at_once(run, hook, &object).await && make_way(run, hook, &object, is_resumed).await?)
+        {
+            create(run, &object).await?;
+        }
+        made.push(object.clone());
+        crds::await_served(run, Definition::of(&object).as_slice()).await?;
+        wait::hook(run.cluster, &object, run.timeout()).await?;
+    }
+    Ok(())
+}
+
+/// Completes a `generateName` here, so that a create whose answer is lost can be sent again. Returns whether it did.
+fn generate_name(object: &mut Object) -> bool {
+    let prefix = text(&object.body["metadata"]["generateName"]);
+    if prefix.is_empty() || !object.id.name.is_empty() {
+        return false;
+    }
+    let suffix = (0..NAME_SUFFIX_LENGTH).filter_map(|_| NAME_ALPHABET.choose(&mut rand::thread_rng()));
+    object.id.name = prefix.chars().take(NAME_PREFIX_LENGTH).chain(suffix.map(|&byte| char::from(byte))).collect();
+    object.body["metadata"]["name"] = object.id.name.as_str().into();
+    true
+}
+
+/// A hook that is deleted after it succeeds is seldom in its own way, so creating it outright saves a request.
+/// Returns whether that worked. What runs is left out: a lost answer would make it run twice.
+async fn create_at_once(run: &Run<'_>, hook: &Hook, object: &Object) -> bool {
+    let is_inert = matches!(object.id.group(), "" | "rbac.authorization.k8s.io") && object.id.kind != "Pod";
+    is_inert && has_policy(hook, ON_SUCCESS) && run.write(Verb::Create, &object.id, &object.body).await.is_ok()
+}
+
+/// Deals with an object that has the hook's name. Returns whether the hook is still to be created.
+async fn make_way(run: &Run<'_>, hook: &Hook, object: &Object, is_resumed: bool) -> Result<bool, AttemptError> {
+    let id = &object.id;
+    // Helm would go on from a failed install with an upgrade, which leaves the hooks of an install alone.
+    let is_spared = is_resumed
+        && (id.is_secret() || id.is_storage())
+        && !is_due(hook, "pre-upgrade")
+        && !is_due(hook, "post-upgrade");
+    if has_policy(hook, BEFORE_CREATION) && !is_spared {
+        return remove::and_wait(run, id, None).await.map(|()| true);
+    }
+    let Some(live) = run.cluster.get(id).await? else { return Ok(true) };
+    let is_ours = manifest::is_hook(&live) || run.release.holder_of(&live) == Holder::Us;
+    if !is_ours && !run.options.take_ownership {
+        return Err(AttemptError::NotOurs(format!("{id} already exists, and is not a hook")));
+    }
+    // An earlier run left it. Helm would fail on it for ever; here it runs again or is brought up to date.
+    if matches!(id.kind.as_str(), "Job" | "Pod") || live["metadata"]["deletionTimestamp"].is_string() {
+        return remove::and_wait(run, id, live["metadata"]["uid"].as_str()).await.map(|()| true);
+    }
+    let mut wanted = object.clone();
+    if hook.is_volatile && id.is_secret() {
+        leave_out_keys(&mut wanted.body, &live);
+        run.warn(format!("the hook {id} holds random text, so it keeps the keys that it has; delete it to draw anew"));
+    }
+    if let Some(patch) = Versions::default().patch(&wanted, &live) {
+        run.write(Verb::Patch, id, &patch).await?;
+    }
+    Ok(false)
+}
+
+/// Takes the keys that the `live` Secret has out of `secret`.
+fn leave_out_keys(secret: &mut Value, live: &Value) {
+    for field in ["data", "stringData"] {
+        if let Some(Value::Object(entries)) = secret.get_mut(field) {
+            entries.retain(|key, _| live["data"][key].is_null());
+        }
+    }
+}
+
+async fn create(run: &Run<'_>, object: &Object) -> Result<(), AttemptError> {
+    let mut conflicts = 0;
+    loop {
+        match run.write(Verb::Create, &object.id, &object.body).await {
+            // A resource quota was being updated.
+            Err(error) if error.is(Reason::Conflict) && conflicts < MOST_CONFLICTS => conflicts += 1,
+            // The name was free a moment ago, so this is our own first try.
+            Err(error) if error.is(Reason::AlreadyExists) => return Ok(()),
+            written => return Ok(written.map(drop)?),
+        }
+    }
+}
+
+async fn clean_up(run: &Run<'_>, spent: Vec<Object>) -> Result<(), AttemptError> {
+    for object in spent.into_iter().rev() {
+        remove::and_wait(run, &object.id, None).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! From a chart and layers of values to a manifest.
+//!
+//! Plans, applies, both data sources and the commands all take this one path: [`Spec::gather`] the layers, [`resolve`]
+//! them, then [`render`] the chart and pass it through the transforms.
+
+mod postrender;
+mod references;
+mod values;
+
+use std::sync::Arc;
+
+use chart::model::Chart;
+use chart::render::{Options, Rendered};
+use chart::values::Inputs;
+
+use crate::{Error, blocking};
+pub use postrender::PostRenderer;
+pub use references::{Reference, ReferenceKind};
+pub use values::{Seed, Values, resolve};
+
+/// What the user says about one release, besides its chart.
+#[derive(Clone)]
+pub struct Spec {
+    /// The release's name.
+    pub name: String,
+    /// The release's namespace.
+    pub namespace: String,
+    /// The layers that the user wrote.
+    pub inputs: Inputs,
+    /// The layers that are in the cluster.
+    pub references: Vec<Reference>,
+    /// What rewrites the manifest, in order.
+    pub transforms: Vec<Transform>,
+    /// Whether the notes of subcharts follow those of the chart.
+    pub subchart_notes: bool,
+}
+
+/// A step that rewrites a rendered manifest.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Transform {
+    /// Puts the files of `crds/` first.
+    IncludeCrds,
+    /// Passes it through a program.
+    PostRenderer(PostRenderer),
+}
+
+impl Transform {
+    /// What its output depends on, besides the manifest.
+    pub(crate) fn fingerprint(&self) -> serde_json::Value {
+        match self {
+            Self::IncludeCrds => "crds".into(),
+            Self::PostRenderer(program) => program.fingerprint(),
+        }
+    }
+}
+
+/// Renders the chart, and rewrites the manifest by each transform. An error names the layer behind each schema
+/// violation, and quotes no secret.
+pub async fn render(
+    chart: &Arc<Chart>,
+    values: &Arc<Values>,
+    options: Options,
+    transforms: &[Transform],
+) -> Result<Rendered, Error> {
+    let mut rendered = templates(chart.clone(), values.clone(), options).await?;
+    for transform in transforms {
+        rendered.manifest = match transform {
+            Transform::IncludeCrds => rendered.crd_manifest() + &rendered.manifest,
+            Transform::PostRenderer(program) => program.run(&rendered.manifest, &values.redactor).await?,
+        };
+    }
+    Ok(rendered)
+}
+
+async fn templates(chart: Arc<Chart>, values: Arc<Values>, options: Options) -> Result<Rendered, Error> {
+    blocking(move || {
+        chart::render::render(&chart, &values.resolved.values, &options).map_err(|error| {
+            let origin = |path: &str| Some(values.resolved.source_of(&path.parse().ok()?).to_string());
+            let message = error.explain(&origin, &|text| values.redactor.redact(text));
+            Error::Render { message, influences: error.influences() }
+        })
+    })
+    .await
+}

@@ -89,5 +89,9 @@ async fn render(arguments: &Arguments) -> anyhow::Result<Rendered> {
     if let Some(program) = arguments.post_renderer.clone() {
         transforms.push(Transform::PostRenderer(PostRenderer { program, args: arguments.post_renderer_args.clone() }));
     }
-    Ok(render::render(&chart, &values, options, &transforms).await?)
+    let rendered = render::render(&chart, &values, options, &transforms).await?;
+    if let Some(warning) = values.exponents(&rendered, name) {
+        eprintln!("Warning: {}", warning.detail);
+    }
+    Ok(rendered)
 }

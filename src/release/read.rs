@@ -51,7 +51,7 @@ async fn refresh(
     };
     if private.release.is_none() && accounted.is_some_and(|accounted| live.newly_cloaks(&accounted.shown)) {
         let detail = format!(
-            "metadata.values of {name} now hides values that look like credentials. Where you need them, read \
+            "metadata.values of {name} now hides each text that is not plainly no secret. Where you need them, read \
              merged_values, which is sensitive, or set cloak = \"declared\" in the provider."
         );
         Problem::new("More of metadata.values is cloaked", detail).warn(diags);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chart::model::Chart;
 use chart::render::{Hook, HookEvent, Listing, Options, ReleaseInfo, Rendered};
-use chart::values::{Redactor, View};
+use chart::values::Redactor;
 use engine::render::{self, Seed, Spec, Values};
 use engine::{Error, Session, release};
 use tf_provider::Diagnostics;
@@ -49,10 +49,12 @@ async fn render(
     // As in `helm template --validate`, the chart's own `lookup` finds nothing: it often reads Secrets.
     let options = Options { lookup: None, subchart_notes: spec.subchart_notes, ..options };
     let rendered = render::render(&chart, &values, options, &spec.transforms).await?;
+    let values = values.widened_by(&rendered, &chart, &spec.name, &spec.namespace).unwrap_or(values);
+    warn_all(diags, values.exponents(&rendered, &spec.name));
     if validate {
         ask_cluster(diags, session, model, &spec, &rendered.manifest, &values.redactor).await?;
     }
-    let view = View::of(&values.resolved.values, &values.resolved.secrets, session.cloak, None);
+    let view = values.view(None);
     Ok(Outputs {
         merged_values: Value::Value(view.merged_values),
         values_hash: Value::Value(view.hash),

@@ -29,7 +29,7 @@ fn release() -> Vec<Named> {
         defaulted("namespace", Text, "The release's namespace. Default `HELM_NAMESPACE`, else `default`."),
         optional("is_upgrade", Bool, "Render with `.Release.IsUpgrade` instead of `.Release.IsInstall`."),
         sensitive(optional("set_wo", Setting::list_type(), "Single values over `set_sensitive`. A data source has no write-only arguments, so these are kept in state.")),
-        optional("seed", Text, "Makes the random results of interpreted values the same on every read. Keep it secret if they are."),
+        sensitive(optional("seed", Text, "Makes the random results of interpreted values the same on every read.")),
         arguments::timeouts_schema(&[Operation::Read]),
     ]
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use chart::render::Options;
-use chart::values::{Path, Resolved, View};
+use chart::values::Path;
 use engine::render::{self, Seed};
 use engine::{Error, Session};
 use tf_provider::schema::Schema;
@@ -58,14 +58,14 @@ async fn outputs(diags: &mut Diagnostics, session: &Session, config: &Model) -> 
     let merged =
         Arc::new(render::Values::new(render::resolve(inputs, chart.clone(), options, seed).await?, session.cloak));
     warn_all(diags, merged.advice(chart.clone()).await);
-    let resolved = match chart {
-        Some(chart) => merged.resolved.clone().with_defaults(&chart).map_err(Error::from)?,
-        None => merged.resolved.clone(),
-    };
-    Ok(describe(&resolved, View::of(&resolved.values, &resolved.secrets, session.cloak, None)))
+    let Some(chart) = chart else { return Ok(describe(&merged)) };
+    let resolved = merged.resolved.clone().with_defaults(&chart).map_err(Error::from)?;
+    let (values, release) = (Arc::new(render::Values::new(resolved, session.cloak)), config.release()?);
+    Ok(describe(&*values.probed(&chart, &release.name, &release.namespace).await))
 }
 
-fn describe(resolved: &Resolved, view: View) -> Outputs {
+fn describe(values: &render::Values) -> Outputs {
+    let (resolved, view) = (&values.resolved, values.view(None));
     // The leaves are those of the cloaked values, so that the keys inside a secret stay hidden too.
     let source = |leaf: Path| (leaf.to_string(), resolved.source_of(&leaf).layer);
     Outputs {

@@ -3,7 +3,7 @@
 use serde_json::json;
 use testbed::Workspace;
 
-use crate::support::{installed, web};
+use crate::support::{config_map, installed, web};
 
 #[test]
 fn a_set_value_with_a_comma_is_refused() {
@@ -30,6 +30,18 @@ fn a_null_in_set_is_the_empty_text_with_a_warning() {
     t.configure(&web(r#"set = [{ name = "user", value = null }]"#));
     t.apply().says("set[0]: the value is null").says("To delete the key");
     assert_eq!(t.seen_values("web"), json!({"user": ""}));
+}
+
+#[test]
+fn a_number_that_is_printed_with_an_exponent_is_warned_of() {
+    let t = Workspace::new();
+    t.chart("app", "", &[("map.yaml", &config_map("web", "bytes: {{ .Values.bytes | quote }}"))]);
+    t.configure(&web(r#"values = ["bytes: 52428800"]"#));
+    t.apply().says("values[0], line 1: the chart prints the number at bytes").says("Quote it");
+    assert_eq!(t.object("ConfigMap", "web")["data"]["bytes"], "5.24288e+07");
+    t.edit("main.tf", "52428800", "'52428800'");
+    t.apply().never_says("exponent");
+    assert_eq!(t.object("ConfigMap", "web")["data"]["bytes"], "52428800");
 }
 
 #[test]

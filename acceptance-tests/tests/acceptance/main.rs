@@ -24,6 +24,7 @@ mod stored_formats;
 mod support;
 mod takeover;
 mod template;
+mod undeclared_secrets;
 mod verbatim;
 mod waiting;
 mod workload;

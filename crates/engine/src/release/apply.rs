@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chart::values::{Interpret, Redactor, View};
+use chart::values::{Interpret, Redactor};
 use futures::future::{BoxFuture, join_all};
 use tokio::time::Instant;
 
@@ -43,7 +43,7 @@ pub struct Request<'a> {
 pub struct Expected<'a> {
     /// That the release keeps its revision.
     pub no_revision: bool,
-    /// The values, as [`View::merged_values`].
+    /// The values, as [`chart::values::View::merged_values`].
     pub merged_values: Option<&'a str>,
 }
 
@@ -116,10 +116,19 @@ struct Driver<'a> {
     warnings: Vec<Warning>,
 }
 
-/// The values of the next revision, and the private state that goes with them.
+/// The values of the next revision, and what they were resolved against.
 struct Next {
     values: Arc<Values>,
+    /// Describes `live`.
     private: PrivateState,
+    /// The revision whose values may be kept.
+    live: Option<Record>,
+}
+
+impl Next {
+    fn into_private(self) -> PrivateState {
+        PrivateState { is_unverified: false, ..self.private.with_secrets(&self.values.resolved.secrets) }
+    }
 }
 
 impl<'a> Driver<'a> {
@@ -168,7 +177,7 @@ impl<'a> Driver<'a> {
         }
         let applied = match (plan.action, &history.last) {
             (Action::None | Action::Correct, Some(last)) => {
-                let live = Live::new(last.clone(), next.private, self.session.cloak);
+                let live = Live::new(last.clone(), next.into_private(), self.session.cloak);
                 if plan.action == Action::Correct {
                     run.interruptible(correct::correct(self.session, run, request.desired, &live)).await?;
                 }
@@ -250,13 +259,11 @@ impl<'a> Driver<'a> {
         let options = desired.value_options(self.session, desired.release(history.next_revision(), is_upgrade)).await?;
         let values = desired.values(self.session, options, &private, live).await?;
         self.redactor = values.redactor.clone();
-        let resolved = &values.resolved;
-        let merged = || View::of(&resolved.values, &resolved.secrets, self.session.cloak, None).merged_values;
+        let merged = || values.view(None).merged_values;
         if !request.expected.no_revision && request.expected.merged_values.is_some_and(|planned| planned != merged()) {
             return Err(Change::Diverged.refusal(&desired.spec.name).into());
         }
-        let private = PrivateState { secrets: resolved.secrets.clone(), is_unverified: false, ..private };
-        Ok(Next { values, private })
+        Ok(Next { values, private, live: live.cloned() })
     }
 
     async fn revise(
@@ -299,7 +306,11 @@ impl<'a> Driver<'a> {
         }
         let render_options =
             desired.live_options(self.session, desired.release(history.next_revision(), is_upgrade)).await?;
+        next.values = desired.probed(self.session, &next.values, &next.private, next.live.as_ref()).await;
         let rendered = render::render(&desired.chart, &next.values, render_options, &desired.spec.transforms).await?;
+        next.values = desired.widened(&next.values, &rendered).unwrap_or(next.values);
+        self.redactor = next.values.redactor.clone();
+        self.redactor.add_manifests(rendered.manifests());
         let mut content = desired.content(&next.values, &rendered, &next.private.key, crds.digest)?;
         let inherited = history.last.as_ref().filter(|_| is_upgrade).and_then(|last| last.labels().application);
         content.labels = Labels {
@@ -311,7 +322,7 @@ impl<'a> Driver<'a> {
             claim: if plan.is_resumable { owner.claim.clone() } else { None },
         };
         let phase = if is_upgrade { Phase::Upgrade } else { Phase::Install };
-        Ok((Rollout::prepare(&self.run, phase, history, content, crds.created).await?, next.private))
+        Ok((Rollout::prepare(&self.run, phase, history, content, crds.created).await?, next.into_private()))
     }
 
     async fn delete(
@@ -324,6 +335,7 @@ impl<'a> Driver<'a> {
             // A hook's logs may repeat a secret.
             let secrets = PrivateState::of(private, history).secrets;
             self.redactor = Redactor::new(&last.release.config, &secrets, self.session.cloak);
+            self.redactor.add_manifests(last.manifests());
         }
         match plan.action {
             Action::Uninstall => remove_release(&self.run, history).await,

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use chart::model::Chart;
-use chart::render::{Options, ReleaseInfo};
-use chart::values::Interpret;
+use chart::render::{Options, ReleaseInfo, Rendered};
+use chart::values::{Interpret, Path, Resolved};
 
 use super::{PrivateState, Retention};
 use crate::render::{self, Seed, Spec, Transform, Values};
@@ -83,16 +83,33 @@ impl Desired {
         let inputs = self.spec.gather(session).await?;
         let seed = Seed::Key(private.key.clone());
         let mut resolved = render::resolve(inputs, Some(self.chart.clone()), options, seed).await?;
-        let live = live.map(|live| &live.release.config);
         if let Some(live) = live {
-            self.retention.keep(&mut resolved, live, &private.secrets);
+            self.retention.keep(&mut resolved, &live.release.config, &private.secrets);
         }
-        let mut values = Values::new(resolved, session.cloak);
-        if let Some(live) = live {
-            // A complaint about an upgrade may quote what is being replaced.
-            values.redactor.add_values(live, &private.secrets, session.cloak);
+        Ok(with_redactor(session, resolved, private, live))
+    }
+
+    /// The same values, with the findings that a revision of them is stored with.
+    pub(super) async fn probed(
+        &self,
+        session: &Session,
+        values: &Arc<Values>,
+        private: &PrivateState,
+        live: Option<&Record>,
+    ) -> Arc<Values> {
+        let probed = values.probed(&self.chart, &self.spec.name, &self.spec.namespace).await;
+        let Some(record) = live else { return probed };
+        let mut resolved = probed.resolved.clone();
+        if let (Some(findings), Some(earlier)) = (&mut resolved.secrets.findings, &private.secrets.findings) {
+            let text = |path: &Path, values| path.get(values).map(chart::json::to_string);
+            findings.inherit(earlier, |path| text(path, &resolved.values) == text(path, &record.release.config));
         }
-        Ok(Arc::new(values))
+        with_redactor(session, resolved, private, live)
+    }
+
+    /// The same values, if `rendered` puts more of them into Secrets than the probes did.
+    pub(super) fn widened(&self, values: &Values, rendered: &Rendered) -> Option<Arc<Values>> {
+        values.widened_by(rendered, &self.chart, &self.spec.name, &self.spec.namespace)
     }
 
     /// The label that stands for the chart and the transforms.
@@ -100,4 +117,13 @@ impl Desired {
         let transforms: Vec<_> = self.spec.transforms.iter().map(Transform::fingerprint).collect();
         Labels::digest(&serde_json::json!([self.chart.digest(), transforms]).to_string())
     }
+}
+
+fn with_redactor(session: &Session, resolved: Resolved, private: &PrivateState, live: Option<&Record>) -> Arc<Values> {
+    let mut values = Values::new(resolved, session.cloak);
+    if let Some(live) = live {
+        // A complaint about an upgrade may quote what is being replaced.
+        values.redactor.add_values(&live.release.config, &private.secrets, session.cloak);
+    }
+    Arc::new(values)
 }

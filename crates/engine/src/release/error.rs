@@ -78,7 +78,7 @@ impl AttemptError {
         let left_a_revision = matches!(&self, Self::Failed { outcome, .. } if !matches!(outcome, Outcome::Uninstalled));
         match self {
             Self::Refused(error) => *error,
-            error => Error::Action { action, message: redactor.redact(&error.to_string()), left_a_revision },
+            error => Error::Action { action, message: redacted(&error.to_string(), redactor), left_a_revision },
         }
     }
 
@@ -155,4 +155,18 @@ impl Change {
         };
         Error::Stale { name: name.to_owned(), change }
     }
+}
+
+/// A pod's log, which a failed wait indents by four spaces, may hold secrets that nobody knows of. The other lines name
+/// pods and objects, whose generated names must stay.
+fn redacted(message: &str, redactor: &Redactor) -> String {
+    let is_log = |line: &str| line.starts_with("    ");
+    let lines: Vec<_> = message.split_inclusive('\n').collect();
+    let redact = |lines: &[&str]| {
+        let text = lines.concat();
+        let body = text.trim();
+        let redacted = if is_log(&text) { redactor.redact_output(body) } else { redactor.redact(body) };
+        text.replacen(body, &redacted, 1)
+    };
+    lines.chunk_by(|one, next| is_log(one) == is_log(next)).map(redact).collect()
 }

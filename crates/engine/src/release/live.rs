@@ -65,7 +65,7 @@ impl Live {
             app_version: chart.app_version,
             first_deployed: seconds(release.info.first_deployed),
             last_deployed: seconds(release.info.last_deployed),
-            notes: redactor.redact(&release.info.notes),
+            notes: redactor.redact_output(&release.info.notes),
             view: View::of(&release.config, &private.secrets, cloak, Some(private.key.as_bytes())),
         };
         Self {
@@ -84,7 +84,8 @@ impl Live {
     /// Whether a value that `shown` holds in the clear is now cloaked though nobody declared it secret.
     pub fn newly_cloaks(&self, shown: &Value) -> bool {
         Path::leaves(shown).iter().any(|leaf| {
-            let is_cloaked = |values| leaf.get(values).is_some_and(|value| value == CLOAKED);
+            let is_cloaked =
+                |values| leaf.get(values).and_then(Value::as_str).is_some_and(|text| text.contains(CLOAKED));
             let is_declared = self.private.secrets.iter().any(|(secret, _)| leaf.starts_with(secret));
             is_cloaked(&self.summary.view.cloaked) && !is_cloaked(shown) && !is_declared
         })

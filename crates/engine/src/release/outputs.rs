@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use chart::render::{Capabilities, Influences, KubeVersion, Options, Rendered};
-use chart::values::{Interpret, Redactor, View};
+use chart::values::{Interpret, Redactor};
 
 use super::Desired;
 use super::live::parse;
@@ -52,16 +52,10 @@ pub(super) struct Draft<'a> {
 }
 
 impl Draft<'_> {
-    pub(super) async fn outputs(self, warnings: &mut Vec<Warning>) -> Result<PlannedOutputs, Error> {
+    pub(super) async fn outputs(mut self, warnings: &mut Vec<Warning>) -> Result<PlannedOutputs, Error> {
         let mut outputs = PlannedOutputs::default();
         let values_are_settled = self.values_are_settled().await;
-        let inputs_are_settled = values_are_settled && write_only_paths(&self.values.resolved.secrets).next().is_none();
-        if values_are_settled {
-            let resolved = &self.values.resolved;
-            let view = View::of(&resolved.values, &resolved.secrets, self.session.cloak, self.key.map(str::as_bytes));
-            outputs.values_hash = (self.key.is_some() || !view.depends_on_key).then_some(view.hash);
-            (outputs.values, outputs.merged_values) = (Some(view.json), Some(view.merged_values));
-        }
+        outputs.merged_values = values_are_settled.then(|| self.values.view(None).merged_values);
         let shows_objects = self.before.is_some() || self.session.keep_manifests;
         let transforms = if shows_objects { &self.desired.spec.transforms[..] } else { &[] };
         let rendered = match self.render(self.options.clone(), transforms).await {
@@ -82,8 +76,21 @@ impl Draft<'_> {
             }
             Err(error) => return Err(error),
         };
+        warnings.extend(self.values.exponents(&rendered, &self.desired.spec.name));
+        // What only this cluster or a post-renderer sends into a Secret may be otherwise at the apply.
+        let widened = self.desired.widened(&self.values, &rendered);
+        let is_cloak_settled = values_are_settled && widened.is_none();
+        self.values = widened.unwrap_or(self.values);
+        if is_cloak_settled {
+            let view = self.values.view(self.key);
+            // Before an install, the same apply often creates what the chart looks up.
+            let may_widen = rendered.influences.lookup || !self.desired.spec.transforms.is_empty();
+            outputs.values_hash = (self.key.is_some() || !view.depends_on_key && !may_widen).then_some(view.hash);
+            outputs.values = Some(view.json);
+        }
+        let inputs_are_settled = is_cloak_settled && write_only_paths(&self.values.resolved.secrets).next().is_none();
         if inputs_are_settled && rendered.notes_influences == Influences::default() {
-            outputs.notes = Some(self.redactor().redact(&rendered.notes));
+            outputs.notes = Some(self.redactor().redact_output(&rendered.notes));
         }
         self.check_size(&rendered).await?;
         if shows_objects {

@@ -54,6 +54,7 @@ pub async fn preview_install(
     let Some(values) = checked(session, desired, &options, &private, None, warnings).await? else {
         return Ok(PlannedOutputs::default());
     };
+    let values = desired.probed(session, &values, &private, None).await;
     Draft { session, desired, values, options, key: None, before: None }.outputs(warnings).await
 }
 
@@ -94,7 +95,7 @@ pub async fn preview_upgrade(
     {
         tracing::debug!("{}/{} is in sync", spec.namespace, spec.name);
         let reads_more = !spec.references.is_empty() || resolved.used_lookup || !spec.transforms.is_empty();
-        let live = Live::new(seen, PrivateState { secrets: resolved.secrets.clone(), ..private }, session.cloak);
+        let live = Live::new(seen, private.with_secrets(&resolved.secrets), session.cloak);
         let summary = Box::new(Summary { status: Status::Deployed, ..live.summary });
         return Ok(Preview::InSync { summary, provisional: reads_more || prior.private.is_none() });
     }
@@ -108,6 +109,7 @@ pub async fn preview_upgrade(
         None => None,
     };
     let options = desired.live_options(session, release).await?;
+    let values = desired.probed(session, &values, &private, Some(live)).await;
     let key = prior.private.is_some().then_some(private.key.as_str());
     Ok(Preview::Revision(Draft { session, desired, values, options, key, before }.outputs(warnings).await?))
 }
@@ -135,7 +137,8 @@ async fn checked(
     };
     warnings.extend(values.advice(Some(desired.chart.clone())).await);
     if desired.lint {
-        let (chart, values, namespace) = (desired.chart.clone(), values.clone(), desired.spec.namespace.clone());
+        let values = desired.probed(session, &values, private, live).await;
+        let (chart, namespace) = (desired.chart.clone(), desired.spec.namespace.clone());
         let faults = blocking(move || {
             chart::render::lint(&chart, &values.resolved.values, &namespace, &|text| values.redactor.redact(text))
         })

@@ -1,6 +1,6 @@
 //! What the caller's state holds about a release.
 
-use chart::values::Secrets;
+use chart::values::{Findings, Secrets, Subject};
 use serde::{Deserialize, Serialize};
 
 use crate::render::Transform;
@@ -60,7 +60,20 @@ impl PrivateState {
                 private.hide(metadata.secrets());
             }
         }
+        if let Some(record) = record.filter(|record| !private.has_seen(record) || private.secrets.findings.is_none()) {
+            let earlier = [Some(&private.secrets), metadata.map(ProviderMetadata::secrets)];
+            let earlier = earlier.into_iter().flatten().filter_map(|secrets| secrets.findings.as_ref());
+            private.secrets.findings = Some(findings_of(record, earlier));
+        }
         private
+    }
+
+    /// The same with the secrets of newly resolved values. Values that were not probed are the live ones, and keep
+    /// their findings.
+    pub(super) fn with_secrets(self, secrets: &Secrets) -> Self {
+        let mut secrets = secrets.clone();
+        secrets.findings = secrets.findings.or(self.secrets.findings);
+        Self { secrets, ..self }
     }
 
     pub(super) fn of(stored: Option<&Self>, history: &History) -> Self {
@@ -84,5 +97,29 @@ impl PrivateState {
     /// The owner id of a state that was stored without one.
     pub fn implied_owner(&self) -> String {
         owner_of_key(&self.key)
+    }
+}
+
+/// The findings that were stored with the revision. For one without, those that its record shows, and the `earlier` ones.
+fn findings_of<'a>(record: &Record, earlier: impl Iterator<Item = &'a Findings>) -> Findings {
+    if let Some(stored) = record.metadata.as_ref().and_then(|metadata| metadata.secrets().findings.clone()) {
+        return stored;
+    }
+    let release = &record.release;
+    let mut findings =
+        Findings::of_record(&serde_json::from_str(release.chart.json()).unwrap_or_default(), &release.config);
+    let subject = Subject { chart: None, values: &release.config, name: &release.name, namespace: &release.namespace };
+    findings.add_manifests(subject, record.manifests());
+    earlier.for_each(|earlier| findings.inherit(earlier, |path| path.get(&release.config).is_some()));
+    findings
+}
+
+impl Record {
+    /// Its manifest, and that of each hook.
+    pub(super) fn manifests(&self) -> impl Iterator<Item = &str> {
+        [&self.release.manifest]
+            .into_iter()
+            .chain(self.release.hooks.iter().map(|hook| &hook.manifest))
+            .map(String::as_str)
     }
 }

@@ -10,7 +10,7 @@ mod values;
 use std::sync::Arc;
 
 use chart::model::Chart;
-use chart::render::{Options, Rendered};
+use chart::render::{Options, ReleaseInfo, Rendered};
 use chart::values::Inputs;
 
 use crate::{Error, blocking};
@@ -62,23 +62,26 @@ pub async fn render(
     options: Options,
     transforms: &[Transform],
 ) -> Result<Rendered, Error> {
-    let mut rendered = templates(chart.clone(), values.clone(), options).await?;
+    let ReleaseInfo { name, namespace, .. } = options.release.clone();
+    let (shared_chart, shared_values) = (chart.clone(), values.clone());
+    let mut rendered =
+        match blocking(move || chart::render::render(&shared_chart, &shared_values.resolved.values, &options)).await {
+            Ok(rendered) => rendered,
+            Err(error) => {
+                let values = values.probed(chart, &name, &namespace).await;
+                let origin = |path: &str| Some(values.resolved.source_of(&path.parse().ok()?).to_string());
+                let message = error.explain(&origin, &|text| values.redactor.redact(text));
+                return Err(Error::Render { message, influences: error.influences() });
+            }
+        };
     for transform in transforms {
         rendered.manifest = match transform {
             Transform::IncludeCrds => rendered.crd_manifest() + &rendered.manifest,
-            Transform::PostRenderer(program) => program.run(&rendered.manifest, &values.redactor).await?,
+            Transform::PostRenderer(program) => {
+                let widened = values.widened_by(&rendered, chart, &name, &namespace);
+                program.run(&rendered.manifest, &widened.as_ref().unwrap_or(values).redactor).await?
+            }
         };
     }
     Ok(rendered)
-}
-
-async fn templates(chart: Arc<Chart>, values: Arc<Values>, options: Options) -> Result<Rendered, Error> {
-    blocking(move || {
-        chart::render::render(&chart, &values.resolved.values, &options).map_err(|error| {
-            let origin = |path: &str| Some(values.resolved.source_of(&path.parse().ok()?).to_string());
-            let message = error.explain(&origin, &|text| values.redactor.redact(text));
-            Error::Render { message, influences: error.influences() }
-        })
-    })
-    .await
 }

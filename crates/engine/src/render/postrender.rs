@@ -62,7 +62,7 @@ impl PostRenderer {
         let (_, output) = tokio::join!(feed, child.wait_with_output());
         let output = output.map_err(|error| failed(format!("cannot be read: {error}")))?;
         if !output.status.success() {
-            let complaint = redactor.redact(String::from_utf8_lossy(&output.stderr).trim());
+            let complaint = redactor.redact_output(String::from_utf8_lossy(&output.stderr).trim());
             return Err(failed(format!("failed ({}): {complaint:.STDERR_SHOWN$}", output.status)));
         }
         let rewritten =

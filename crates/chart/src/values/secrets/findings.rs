@@ -19,6 +19,10 @@ use crate::{json, yaml};
 /// People keep their own values and state beside a local chart, in files with these endings.
 const USERS_FILES: [&str; 8] = [".yaml", ".yml", ".json", ".env", ".tf", ".tfvars", ".tfstate", ".backup"];
 
+/// A real render draws other text each time. A shorter value would now and then be found in a key or a certificate, and
+/// so be cloaked in an apply but not in its plan.
+const SHORTEST_AMONG_RANDOM_TEXT: usize = 7;
+
 /// What was found for one revision. It is stored, since a refresh has neither the subcharts nor a render.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Findings {
@@ -53,7 +57,8 @@ impl Findings {
         files.retain(|(name, _)| chart.is_packaged || is_charts_own(name));
         let mut findings = Self { published: published(values, &files), ..Self::default() };
         if may_write_secret && !Path::leaves(values).is_empty() {
-            findings.add_manifests(subject, probe(chart, values, name, namespace).iter().map(String::as_str));
+            let outputs = probe(chart, values, name, namespace);
+            findings.add(subject, SecretData::of(outputs.iter().map(String::as_str)).find(values));
         }
         findings
     }
@@ -72,13 +77,29 @@ impl Findings {
     }
 
     /// Adds the values that the Secrets of these manifests hold, and tells whether one is new.
-    ///
+    pub fn add_manifests<'a>(&mut self, subject: Subject, manifests: impl IntoIterator<Item = &'a str>) -> bool {
+        let is_long = |path: &Path| {
+            let text = path.get(subject.values).map(json::to_string).unwrap_or_default();
+            text.chars().filter(|c| c.is_alphanumeric()).count() >= SHORTEST_AMONG_RANDOM_TEXT
+        };
+        let mut found = SecretData::of(manifests).find(subject.values);
+        found.retain(|(path, is_entry)| *is_entry || is_long(path));
+        let before = self.in_secrets.len();
+        self.add(subject, found);
+        self.in_secrets.len() > before
+    }
+
+    /// Adds what was found for an earlier revision, for the paths that pass `still_holds`. A password stays one when the
+    /// chart begins to take it from elsewhere.
+    pub fn inherit(&mut self, earlier: &Self, still_holds: impl Fn(&Path) -> bool) {
+        self.in_secrets.extend(earlier.in_secrets.iter().filter(|path| still_holds(path)).cloned());
+    }
+
     /// Some charts keep all their settings in a Secret. A value in such a document is public if the chart's own values
     /// have the same at the same place.
-    pub fn add_manifests<'a>(&mut self, subject: Subject, manifests: impl IntoIterator<Item = &'a str>) -> bool {
+    fn add(&mut self, subject: Subject, found: Vec<(Path, bool)>) {
         let charts_own = LazyCell::new(|| subject.chart.map(own_values).unwrap_or_default());
-        let before = self.in_secrets.len();
-        for (path, is_entry) in SecretData::of(manifests).find(subject.values) {
+        for (path, is_entry) in found {
             let Some(value) = path.get(subject.values) else { continue };
             let is_public = value == subject.name
                 || value == subject.namespace
@@ -87,7 +108,6 @@ impl Findings {
                 self.in_secrets.insert(path);
             }
         }
-        self.in_secrets.len() > before
     }
 
     /// The parts of `text` that the chart's own files do not hold.

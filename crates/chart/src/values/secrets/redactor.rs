@@ -81,7 +81,7 @@ impl Redactor {
     }
 
     /// The text without the known secrets, and without all else that is not plainly no secret at this path of the
-    /// values or of an object. For an item of `env`, give its name as a key. Free text, such as a log, has no path.
+    /// values or of an object. For an item of `env`, give its name as a key.
     ///
     /// The lines keep their numbers, unless all is cloaked or a known secret spans several.
     pub fn redact_at(&self, path: &Path, text: &str) -> String {
@@ -96,6 +96,11 @@ impl Redactor {
             }
         }
         cloak_parts(text, parts)
+    }
+
+    /// As [`Self::redact_at`], for what a program or a chart printed, such as a log or notes.
+    pub fn redact_output(&self, text: &str) -> String {
+        self.redact_at(&Path::default(), text)
     }
 
     /// Where the known secrets are in the text.

@@ -151,7 +151,7 @@ fn notes_keep_their_own_text_and_lose_what_the_chart_drew() {
     let secrets = stored(Findings::of(subject(&chart, &json!({}))));
     let mut redactor = Redactor::new(&json!({}), &secrets, Cloak::Credentials);
     let notes = |last: &str| format!("Password: ask the team\nSee Zx81Kq0pWm {last}");
-    assert_eq!(redactor.redact_at(&Path::default(), &notes("7hQ2vXk9LmP4")), notes(CLOAKED));
+    assert_eq!(redactor.redact_output(&notes("7hQ2vXk9LmP4")), notes(CLOAKED));
     redactor.add_manifests(["kind: Secret\nstringData: {a: 7hQ2vXk9LmP4, b: admin}"]);
     assert_eq!(redactor.redact("admin 7hQ2vXk9LmP4"), format!("admin {CLOAKED}"));
 }

@@ -1,7 +1,7 @@
 //! Creates, updates and destroys an application, and says what a failure leaves behind.
 
 use engine::application::{Application, Component, Failure};
-use engine::{Error, Session, release};
+use engine::{Error, Session, Warning, release};
 use tf_provider::Diagnostics;
 
 use super::blueprint::Part;
@@ -41,7 +41,7 @@ pub(super) async fn update(
 ) -> Option<(Model, Private)> {
     let mut application = prior.application(session, &private, &planned.arguments).report(diags)?;
     let parts = planned.arguments.parts().report(diags)?;
-    let is_done = deploy(diags, &mut application, &parts, &planned, Some(&prior)).await.is_some()
+    let is_done = deploy(diags, &mut application, &parts, &planned, Some((&prior, &private))).await.is_some()
         && remove_all_but(diags, &mut application, &parts, &prior.arguments, &planned.arguments).await.is_some();
     let (mut state, private) = prior.with_members(private, application);
     if is_done {
@@ -66,14 +66,15 @@ async fn deploy(
     application: &mut Application<'_>,
     parts: &[Part],
     planned: &Model,
-    prior: Option<&Model>,
+    prior: Option<(&Model, &Private)>,
 ) -> Option<()> {
     let session = application.session;
     let mut components = Vec::new();
-    for part in parts {
-        components.push(session.unless_stopped(component(session, part, planned, prior)).await.report(diags)?);
-    }
     let mut warnings = Vec::new();
+    for part in parts {
+        components
+            .push(session.unless_stopped(component(session, part, planned, prior, &mut warnings)).await.report(diags)?);
+    }
     let outcome = application.deploy(&components, prior.is_none(), &mut warnings).await;
     warn_all(diags, warnings);
     let Err(failures) = outcome else { return Some(()) };
@@ -92,27 +93,31 @@ async fn component(
     session: &Session,
     part: &Part,
     planned: &Model,
-    prior: Option<&Model>,
+    prior: Option<(&Model, &Private)>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Component, Problem> {
     let name = part.name();
     let entry = planned.entry(name).cloned().unwrap_or_else(|| Entry::pending(None));
     let request =
         entry.version.as_ref_option().map_or_else(|| part.request.clone(), |version| part.request.pinned(version));
-    let chart = release::choose_chart(session, &request, None).await.map_err(|error| failure(name, error))?;
-    if entry.chart_digest.as_ref_option().is_some_and(|digest| digest != chart.digest()) {
+    let installed = prior.and_then(|(prior, private)| private.members.get(name)?.installed(prior.entry(name)?, part));
+    let chart = release::choose_chart(session, &request, installed.as_ref(), warnings)
+        .await
+        .map_err(|error| failure(name, error))?;
+    if entry.chart_digest.as_ref_option().is_some_and(|digest| digest != chart.chart.digest()) {
         let detail = "Its files are no longer those that the plan showed. Nothing was changed; plan again.";
         return Err(Problem::new(format!("The chart of {name} changed after the plan"), detail));
     }
     let mut options = planned.arguments.options()?;
     // An update of one release need not read the objects of all the others.
-    let may_have_drift = |prior: &Model| {
+    let may_have_drift = |(prior, _): (&Model, _)| {
         prior.arguments.drift != planned.arguments.drift || prior.entry(name).is_some_and(Entry::has_drift)
     };
     if !prior.is_some_and(may_have_drift) {
         options.correct_drift = None;
     }
     Ok(Component {
-        desired: part.desired(chart),
+        desired: part.desired(&chart),
         source: part.request.clone(),
         options,
         no_revision: entry.revision.is_value(),

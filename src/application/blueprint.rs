@@ -1,17 +1,14 @@
 //! From an application's arguments to the releases that it should have.
 
-use std::sync::Arc;
-
-use chart::model::Chart;
 use chart::values::{Body, Inputs, Layer, Secrecy};
-use engine::release::{Desired, Retention};
+use engine::release::{ChosenChart, Desired, Retention};
 use engine::render::Spec;
 use sources::Request;
 use tf_provider::value::Value;
 
 use super::model::Arguments;
 use super::template::{Answer, Given, Release, Template};
-use crate::arguments::{Gap, Known, check_release_name, indexed, known};
+use crate::arguments::{Gap, Known, check_release_name, indexed, is_on, known};
 use crate::plugin::Problem;
 
 /// One release as it should be.
@@ -25,8 +22,13 @@ impl Part {
         &self.spec.name
     }
 
-    pub(super) fn desired(&self, chart: Arc<Chart>) -> Desired {
-        Desired { spec: self.spec.clone(), chart, retention: Retention::default(), lint: false }
+    pub(super) fn namespace(&self) -> &str {
+        &self.spec.namespace
+    }
+
+    pub(super) fn desired(&self, chosen: &ChosenChart) -> Desired {
+        let ChosenChart { chart, unavailable, .. } = chosen.clone();
+        Desired { spec: self.spec.clone(), chart, unavailable, retention: Retention::default(), lint: false }
     }
 }
 
@@ -102,6 +104,7 @@ impl Arguments {
             references: Vec::new(),
             transforms: Vec::new(),
             subchart_notes: true,
+            skip_schema_validation: is_on(&self.skip_schema_validation)?,
         };
         Ok(Part { request: Request { version: version.unwrap_or_default(), ..self.source(chart)? }, spec })
     }

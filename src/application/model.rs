@@ -42,6 +42,7 @@ pub(super) struct Arguments {
     pub(super) wait: Value<bool>,
     pub(super) timeout: Value<Number>,
     pub(super) atomic: Value<bool>,
+    pub(super) skip_schema_validation: Value<bool>,
     pub(super) max_history: Value<Number>,
     #[serde(flatten)]
     pub(super) drift: DriftArguments,

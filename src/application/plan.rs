@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chart::model::Chart;
-use engine::release::{self, PlannedOutputs, Preview};
+use engine::release::{self, ChosenChart, PlannedOutputs, Preview};
 use engine::{Error, Session, Warning};
 use futures::future::join_all;
 use tf_provider::Diagnostics;
@@ -13,7 +12,7 @@ use super::blueprint::Part;
 use super::model::{Entry, Model};
 use super::private::Private;
 use super::{failure, rules};
-use crate::arguments::{ObjectDrift, UntilKnown, promised, warn_all};
+use crate::arguments::{ObjectDrift, UntilKnown, promised, unavailable_chart, warn_all};
 use crate::plugin::Report;
 
 /// What there is before the apply.
@@ -46,9 +45,22 @@ pub(super) async fn plan(
         return Some(Model::undecided(arguments, prior));
     };
     let keeps_drift = arguments.object_drift().is_ok_and(|mode| mode == ObjectDrift::Warn);
-    let preview = async |part| {
+    let preview = async |part: &Part| {
         let mut warnings = Vec::new();
-        (entry(session, part, before, keeps_drift, &mut warnings).await, warnings)
+        let outcome = entry(session, part, before, keeps_drift, &mut warnings).await;
+        // Unedited arguments never fail for want of a chart, since `terraform destroy` plans them too.
+        if let Err(Error::ChartUnavailable { cause, is_needed }) = &outcome
+            && let Some(entry) =
+                prior.filter(|prior| prior.arguments == arguments).and_then(|prior| prior.entry(part.name()))
+        {
+            let revision = Entry::pending(None);
+            let is_due = *is_needed || entry.status != revision.status;
+            return (
+                Ok(if is_due { revision } else { entry.clone() }),
+                vec![unavailable_chart(part.name(), cause, is_due)],
+            );
+        }
+        (outcome, warnings)
     };
     let previews: Vec<_> = parts.iter().map(preview).collect();
     let mut releases = BTreeMap::new();
@@ -72,18 +84,18 @@ async fn entry(
         && let Some((entry, member)) = prior.entry(part.name()).zip(private.members.get(part.name()))
     {
         let chart =
-            release::choose_chart(session, &part.request, member.installed(entry, &part.request).as_ref()).await?;
+            release::choose_chart(session, &part.request, member.installed(entry, part).as_ref(), warnings).await?;
         let prior = private.member(part.name(), entry).prior;
-        return Ok(match release::preview_upgrade(session, &part.desired(chart.clone()), &prior, warnings).await? {
+        return Ok(match release::preview_upgrade(session, &part.desired(&chart), &prior, warnings).await? {
             Preview::InSync { summary, .. } => {
-                let in_sync = Entry::of(&summary, Some(chart.digest().into()));
+                let in_sync = Entry::of(&summary, Some(chart.chart.digest().into()));
                 if keeps_drift { Entry { drift: entry.drift.clone(), ..in_sync } } else { in_sync }
             }
             Preview::Revision(outputs) => coming(&chart, outputs),
         });
     }
-    let chart = release::choose_chart(session, &part.request, None).await?;
-    let outputs = release::preview_install(session, &part.desired(chart.clone()), warnings).await?;
+    let chart = release::choose_chart(session, &part.request, None, warnings).await?;
+    let outputs = release::preview_install(session, &part.desired(&chart), warnings).await?;
     Ok(match before {
         Before::Replaced if !part.request.is_exact() => Entry::pending(None),
         // The values stay unknown, so that a first plan prints none.
@@ -92,10 +104,10 @@ async fn entry(
     })
 }
 
-fn coming(chart: &Chart, outputs: PlannedOutputs) -> Entry {
+fn coming(chosen: &ChosenChart, outputs: PlannedOutputs) -> Entry {
     Entry {
         values: promised(outputs.values),
         values_hash: promised(outputs.values_hash),
-        ..Entry::pending(Some(chart))
+        ..Entry::pending(Some(&chosen.chart))
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use engine::application;
-use engine::release::{Installed, Live, PriorState, PrivateState};
+use engine::release::{Fallback, Installed, Live, PriorState, PrivateState};
 use serde::{Deserialize, Serialize};
 use sources::Request;
 
+use super::blueprint::Part;
 use super::model::Entry;
 
 /// One variant per format that has been released, so that every stored state opens.
@@ -69,12 +70,22 @@ impl Member {
         Request { chart: self.chart.clone(), repository: self.repository.clone(), ..Request::default() }
     }
 
-    /// The chart that it runs, as `request` would find it.
-    pub(super) fn installed(&self, entry: &Entry, request: &Request) -> Option<Installed> {
+    /// The chart that it runs, as `part` would find it.
+    pub(super) fn installed(&self, entry: &Entry, part: &Part) -> Option<Installed> {
+        let from_same_source = self.chart == part.request.chart && self.repository == part.request.repository;
+        let fallback = Fallback {
+            namespace: part.namespace().into(),
+            release: part.name().into(),
+            revision: entry.revision.as_option()?,
+            has_same_access: true,
+        };
         Some(Installed {
             name: self.chart_name.clone(),
             version: entry.version.clone().as_option()?,
-            from_same_source: self.chart == request.chart && self.repository == request.repository,
+            from_same_source,
+            digest: entry.chart_digest.clone().as_option(),
+            commit: None,
+            fallback: from_same_source.then_some(fallback),
         })
     }
 }

@@ -30,6 +30,7 @@ pub(super) fn schema() -> Schema {
         defaulted("wait", Bool, "Wait until each release is ready before going on to the next. Default true."),
         defaulted("timeout", Number, "The longest wait for one release or hook, in seconds. Default 300."),
         defaulted("atomic", Bool, "On a failure, roll the failed release back and remove the releases that this apply installed. Implies `wait`. Default false."),
+        optional("skip_schema_validation", Bool, "Do not check the values against the charts' `values.schema.json`."),
         optional("max_history", Number, "The most revisions to keep of each release. Default 0, which keeps all."),
         computed("id", Text, "A random id with which the application labels the revisions that it writes. It uninstalls only a release whose last such revision has its id."),
         computed("releases", releases, "Each release, by the `name` of the chart's entry."),

@@ -77,6 +77,10 @@ impl ChartFlags {
             keyring: self.keyring.clone(),
             dependency_update: self.dependency_update,
         };
-        Sources::new(Settings::default()).load(&request).await
+        let loaded = Sources::new(Settings::default()).load(&request).await?;
+        for warning in &loaded.warnings {
+            eprintln!("Warning: {warning}");
+        }
+        Ok(loaded.chart)
     }
 }

@@ -34,6 +34,9 @@ pub(super) struct Arguments {
     /// Render with .Release.IsUpgrade instead of .Release.IsInstall
     #[arg(long)]
     is_upgrade: bool,
+    /// Do not check the values against the chart's values.schema.json
+    #[arg(long)]
+    skip_schema_validation: bool,
     /// A program that reads the manifest and prints a changed one
     #[arg(long, value_name = "PROGRAM")]
     post_renderer: Option<String>,
@@ -79,6 +82,7 @@ async fn render(arguments: &Arguments) -> anyhow::Result<Rendered> {
     let chart = arguments.source.load(chart).await?;
     let mut options = arguments.release.options(name);
     options.release.is_upgrade = arguments.is_upgrade;
+    options.skip_schema_validation = arguments.skip_schema_validation;
 
     let resolved = render::resolve(inputs, Some(chart.clone()), options.clone(), Seed::Optional(None)).await?;
     let values = Arc::new(Values::new(resolved, Cloak::default()));

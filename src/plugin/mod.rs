@@ -6,6 +6,7 @@
 
 mod catalog;
 mod data_source;
+mod deferral;
 mod diagnostics;
 mod dynamic;
 mod function;

@@ -93,7 +93,7 @@ impl<R: Managed> WireResource for Served<R> {
     }
 
     async fn validate(&self, diags: &mut Diagnostics, request: proto::ValidateRequest) -> Option<()> {
-        if !request.capabilities.is_some_and(|capabilities| capabilities.write_only_allowed) {
+        if !request.capabilities.is_some_and(|capabilities| capabilities.write_only_attributes_allowed) {
             refuse_write_only(request.config.as_ref()).report(diags)?;
         }
         let config = decode(request.config.as_ref()).report(diags)?;

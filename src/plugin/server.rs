@@ -34,7 +34,7 @@ pub(crate) async fn serve(catalog: Catalog, stop: CancellationToken) -> anyhow::
     ensure!(offered.split(',').any(|version| version == "6"), "this provider needs Terraform 1.0 or later");
 
     let shutdown = CancellationToken::new();
-    let provider = ProviderServer::new(Service { catalog, stop: stop.clone() })
+    let provider = ProviderServer::new(Service { catalog, stop: stop.clone(), deferral: Default::default() })
         .max_decoding_message_size(MAX_MESSAGE_BYTES)
         .max_encoding_message_size(MAX_MESSAGE_BYTES);
     let router = tonic::transport::Server::builder()

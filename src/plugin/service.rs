@@ -6,6 +6,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 
 use super::catalog::Catalog;
+use super::deferral::Deferral;
 use super::diagnostics::Report;
 use super::guard::{Call, abandonable, guarded};
 use super::proto::{self, provider_server};
@@ -15,6 +16,7 @@ use super::{schema_wire, wire};
 pub(super) struct Service {
     pub(super) catalog: Catalog,
     pub(super) stop: CancellationToken,
+    pub(super) deferral: Deferral,
 }
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -67,7 +69,11 @@ impl provider_server::Provider for Service {
 
     async fn configure_provider(&self, request: Request<proto::ConfigureRequest>) -> Reply<proto::Verdict> {
         let mut call = Call::default();
-        let configure = || self.catalog.provider.configure(wire::decode(request.get_ref().config.as_ref())?);
+        let configure = || {
+            let config = wire::decode(request.get_ref().config.as_ref())?;
+            self.deferral.configure(request.get_ref(), &config);
+            self.catalog.provider.configure(config)
+        };
         let outcome = guarded(async { configure().report(&mut call.diagnostics) }).await;
         reply(proto::Verdict { diagnostics: call.finish(outcome).1 })
     }
@@ -101,19 +107,25 @@ impl provider_server::Provider for Service {
     async fn read_resource(&self, request: Request<proto::ReadRequest>) -> Reply<proto::ReadReply> {
         let (request, mut call) = (request.into_inner(), Call::default());
         let resource = find(&self.catalog.resources, &request.type_name)?;
-        let outcome = abandonable(&self.stop, resource.read(&mut call.diagnostics, &request)).await;
-        let (read, diagnostics) = call.finish(outcome);
+        let deferred = self.deferral.of(request.capabilities);
+        let (read, diagnostics) = if deferred.is_some() {
+            (None, Vec::new())
+        } else {
+            let outcome = abandonable(&self.stop, resource.read(&mut call.diagnostics, &request)).await;
+            call.finish(outcome)
+        };
         let (state, private) = read.map_or((request.state, request.private), |read| (read.state, read.private));
         let identity = identity_of(resource.identity_fields(), state.as_ref());
-        reply(proto::ReadReply { state, private, identity, diagnostics })
+        reply(proto::ReadReply { state, private, identity, diagnostics, deferred })
     }
 
     async fn plan_resource_change(&self, request: Request<proto::PlanRequest>) -> Reply<proto::PlanReply> {
         let (request, mut call) = (request.into_inner(), Call::default());
         let resource = find(&self.catalog.resources, &request.type_name)?;
+        let deferred = self.deferral.of(request.capabilities);
         let outcome = abandonable(&self.stop, resource.plan(&mut call.diagnostics, request)).await;
         let (plan, diagnostics) = call.finish(outcome);
-        reply(proto::PlanReply { diagnostics, ..plan.unwrap_or_default() })
+        reply(proto::PlanReply { diagnostics, deferred, ..plan.unwrap_or_default() })
     }
 
     async fn apply_resource_change(&self, request: Request<proto::ApplyRequest>) -> Reply<proto::ApplyReply> {
@@ -132,13 +144,16 @@ impl provider_server::Provider for Service {
         let (request, mut call) = (request.into_inner(), Call::default());
         let type_name = request.type_name.clone();
         let resource = find(&self.catalog.resources, &type_name)?;
+        if let deferred @ Some(_) = self.deferral.of(request.capabilities) {
+            return reply(proto::ImportReply { deferred, ..Default::default() });
+        }
         let outcome = abandonable(&self.stop, resource.import(&mut call.diagnostics, request)).await;
         let (imported, diagnostics) = call.finish(outcome);
         let imported = imported.map(|(state, private)| {
             let identity = identity_of(resource.identity_fields(), Some(&state));
             proto::import_reply::Imported { type_name, state: Some(state), private, identity }
         });
-        reply(proto::ImportReply { resources: imported.into_iter().collect(), diagnostics })
+        reply(proto::ImportReply { resources: imported.into_iter().collect(), diagnostics, deferred: None })
     }
 
     async fn validate_data_resource_config(&self, request: Request<proto::DataRequest>) -> Reply<proto::Verdict> {
@@ -148,14 +163,17 @@ impl provider_server::Provider for Service {
         reply(proto::Verdict { diagnostics: call.finish(outcome).1 })
     }
 
-    async fn read_data_source(&self, request: Request<proto::DataRequest>) -> Reply<proto::ValueReply> {
+    async fn read_data_source(&self, request: Request<proto::DataRequest>) -> Reply<proto::DataReply> {
         let (request, mut call) = (request.into_inner(), Call::default());
         let data_source = find(&self.catalog.data_sources, &request.type_name)?;
+        if let deferred @ Some(_) = self.deferral.of(request.capabilities) {
+            return reply(proto::DataReply { state: Some(wire::unknown()), diagnostics: Vec::new(), deferred });
+        }
         let outcome = abandonable(&self.stop, data_source.read(&mut call.diagnostics, request.config)).await;
         // A render leaves megabytes behind, which the allocator would keep for a second while the next ones add theirs.
         mimalloc::collect(true);
-        let (value, diagnostics) = call.finish(outcome);
-        reply(proto::ValueReply { value, diagnostics })
+        let (state, diagnostics) = call.finish(outcome);
+        reply(proto::DataReply { state, diagnostics, deferred: None })
     }
 
     async fn call_function(&self, request: Request<proto::CallRequest>) -> Reply<proto::CallReply> {

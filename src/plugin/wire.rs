@@ -17,6 +17,11 @@ pub(super) fn null() -> Encoded {
     Encoded { msgpack: vec![MSGPACK_NIL] }
 }
 
+/// An extension of type 0 with one byte, which is how Terraform writes a value that it knows nothing of.
+pub(super) fn unknown() -> Encoded {
+    Encoded { msgpack: vec![0xd4, 0, 0] }
+}
+
 pub(super) fn is_null(encoded: Option<&Encoded>) -> bool {
     encoded.is_none_or(|encoded| matches!(encoded.msgpack[..], [] | [MSGPACK_NIL]))
 }

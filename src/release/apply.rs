@@ -1,11 +1,8 @@
 //! Carries out a plan.
 
-use std::sync::Arc;
-
-use chart::model::Chart;
-use engine::release::{self, Applied, Expected, Owner, Request};
+use engine::release::{self, Applied, ChosenChart, Expected, Owner, Request};
 use engine::storage::Status;
-use engine::{Error, Session};
+use engine::{Error, Session, Warning};
 use tf_provider::Diagnostics;
 use tf_provider::value::Value;
 
@@ -29,9 +26,10 @@ pub(super) async fn apply(
         return Ok((planned, Private { release: None, origin: Origin::Applied }));
     }
     let before = prior.map(|(prior, _)| prior);
-    let chart = session.unless_stopped(planned_chart(session, &planned, config, before)).await?;
+    let mut warnings = Vec::new();
+    let chart = session.unless_stopped(planned_chart(session, &planned, config, before, &mut warnings)).await?;
     let Model { mut arguments, results: planned } = planned;
-    let desired = &arguments.desired(&config.arguments.write_only, before.map(|prior| &prior.arguments), chart)?;
+    let desired = &arguments.desired(&config.arguments.write_only, before.map(|prior| &prior.arguments), &chart)?;
     let options = &arguments.options(if prior.is_some() { Operation::Update } else { Operation::Create })?;
     let owner = &match prior {
         Some((prior, private)) => Owner::existing(prior.owner_id(private).unwrap_or_else(Owner::random_id)),
@@ -42,7 +40,6 @@ pub(super) async fn apply(
         no_revision: planned.metadata().revision.is_value(),
         merged_values: planned.merged_values.as_deref_option(),
     };
-    let mut warnings = Vec::new();
     let outcome = release::apply(
         session,
         Request { desired, options, owner, prior: prior_state.as_ref(), expected },
@@ -57,6 +54,7 @@ pub(super) async fn apply(
 
     let mut actual = results(session, &arguments, &planned, before, &applied).await?;
     actual.chart_digest = Value::Value(desired.chart.digest().into());
+    actual.chart_commit = chart.commit.into();
     if planned.manifest.is_unknown() || planned.resources.is_unknown() {
         read::add_manifests(session, diags, &applied.live, &mut actual).await;
     }
@@ -135,29 +133,32 @@ async fn planned_chart(
     planned: &Model,
     config: &Model,
     prior: Option<&Model>,
-) -> Result<Arc<Chart>, Problem> {
+    warnings: &mut Vec<Warning>,
+) -> Result<ChosenChart, Problem> {
     let version = planned.results.metadata().version;
-    let mut source = planned.arguments.chart.clone();
+    let mut arguments = planned.arguments.clone();
     // The plan fills in an omitted version, which may not be the tag of an `oci://` reference.
-    if source.version.is_unknown() || (config.arguments.chart.version.is_null() && version.is_value()) {
-        source.version = Value::Null;
+    if arguments.chart.version.is_unknown() || (config.arguments.chart.version.is_null() && version.is_value()) {
+        arguments.chart.version = Value::Null;
     }
-    let request = source.request()?;
-    let chart = match version {
-        Value::Value(version) => release::choose_chart(session, &request.pinned(&version), None).await?,
-        _ => {
-            let installed = match prior {
-                Some(prior) => prior.installed(&planned.arguments),
-                None if planned.arguments.upgrade_install == Value::Value(true) => {
-                    let (namespace, name) = planned.arguments.address()?;
-                    release::installed(session, namespace, name).await?
-                }
-                None => None,
-            };
-            release::choose_chart(session, &request, installed.as_ref()).await?
+    let mut request = arguments.request(&config.arguments)?;
+    let installed = match prior {
+        Some(prior) => prior.installed(&arguments),
+        None if !version.is_value() && arguments.upgrade_install == Value::Value(true) => {
+            let (namespace, name) = arguments.address()?;
+            release::installed(session, namespace, name).await?
         }
+        None => None,
     };
-    if planned.results.chart_digest.as_ref_option().is_some_and(|digest| digest != chart.digest()) {
+    if let Value::Value(version) = version {
+        request = request.pinned(&version);
+    }
+    // The installed commit may be gone from a branch that still holds the same chart.
+    if prior.is_none_or(|prior| prior.results.chart_commit != planned.results.chart_commit) {
+        request.commit = planned.results.chart_commit.clone().unwrap_or_default();
+    }
+    let chart = release::choose_chart(session, &request, installed.as_ref(), warnings).await?;
+    if planned.results.chart_digest.as_ref_option().is_some_and(|digest| digest != chart.chart.digest()) {
         let detail = "The chart's files are no longer those that the plan showed. Nothing was changed; plan again.";
         return Err(Problem::new("The chart changed after the plan", detail));
     }

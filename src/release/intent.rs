@@ -1,17 +1,18 @@
 //! What a release's arguments ask of the engine.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use chart::model::Chart;
 use chart::values::Path;
-use engine::release::{Desired, Installed, Options, PriorState, Retention};
+use engine::release::{ChosenChart, Desired, Fallback, Installed, Options, PriorState, Retention};
 use engine::render::Spec;
+use sources::Request;
 use tf_provider::value::Value;
 
 use super::model::{Arguments, Model};
 use super::private::Private;
-use crate::arguments::{self, Gap, Known, ObjectDrift, Operation, WriteOnlyArguments, count, is_on, known, seconds};
+use crate::arguments::{
+    self, ChartArguments, Gap, Known, ObjectDrift, Operation, WriteOnlyArguments, count, is_on, known, seconds,
+};
 
 impl Arguments {
     /// The namespace and the name.
@@ -29,7 +30,17 @@ impl Arguments {
             references: self.values.references()?,
             transforms: arguments::transforms(&self.postrender)?,
             subchart_notes: is_on(&self.render_subchart_notes)?,
+            skip_schema_validation: is_on(&self.skip_schema_validation)?,
         })
+    }
+
+    /// The write-only password comes from `config`.
+    pub(super) fn request(&self, config: &Self) -> Known<Request> {
+        let mut request = self.chart.request()?;
+        if let Some(password) = known(&config.repository_password_wo)? {
+            request.access.password.clone_from(password);
+        }
+        Ok(request)
     }
 
     /// An install has no `prior`.
@@ -37,7 +48,7 @@ impl Arguments {
         &self,
         write_only: &WriteOnlyArguments,
         prior: Option<&Self>,
-        chart: Arc<Chart>,
+        chosen: &ChosenChart,
     ) -> Known<Desired> {
         let write_only_revision = known(&self.set_wo_revision)?;
         let retention = Retention {
@@ -46,7 +57,14 @@ impl Arguments {
             reuse: is_on(&self.reuse_values)? && !is_on(&self.reset_values)?,
             write_only: prior.is_some_and(|prior| write_only_revision == prior.set_wo_revision.as_ref_option()),
         };
-        Ok(Desired { spec: self.spec(write_only)?, chart, retention, lint: self.lint == Value::Value(true) })
+        let ChosenChart { chart, unavailable, .. } = chosen.clone();
+        Ok(Desired {
+            spec: self.spec(write_only)?,
+            chart,
+            unavailable,
+            retention,
+            lint: self.lint == Value::Value(true),
+        })
     }
 
     pub(super) fn ignored_values(&self) -> Known<Vec<Path>> {
@@ -93,10 +111,23 @@ impl Model {
     /// The chart that this state runs, as `arguments` would find it.
     pub(super) fn installed(&self, arguments: &Arguments) -> Option<Installed> {
         let (metadata, before, now) = (self.results.metadata(), &self.arguments.chart, &arguments.chart);
+        let from_same_source = before.chart == now.chart && before.repository == now.repository;
+        let is_unedited = from_same_source && (!now.version.is_value() || now.version == before.version);
+        let access = |chart: &ChartArguments| ChartArguments { version: Value::Null, ..chart.clone() };
+        let (namespace, release) = self.arguments.address().ok()?;
+        let fallback = Fallback {
+            namespace: namespace.into(),
+            release: release.into(),
+            revision: metadata.revision.as_option()?.try_into().ok()?,
+            has_same_access: access(before) == access(now),
+        };
         Some(Installed {
             name: metadata.chart.as_option()?,
             version: metadata.version.as_option()?,
-            from_same_source: before.chart == now.chart && before.repository == now.repository,
+            from_same_source,
+            digest: self.results.chart_digest.clone().as_option(),
+            commit: self.results.chart_commit.clone().as_option(),
+            fallback: is_unedited.then_some(fallback),
         })
     }
 

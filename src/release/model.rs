@@ -29,6 +29,7 @@ pub(super) struct Arguments {
     pub(super) namespace: Value<String>,
     #[serde(flatten)]
     pub(super) chart: ChartArguments,
+    pub(super) repository_password_wo: Value<String>,
     #[serde(flatten)]
     pub(super) values: ValuesArguments,
     #[serde(flatten)]
@@ -51,6 +52,7 @@ pub(super) struct Arguments {
     pub(super) disable_webhooks: Value<bool>,
     pub(super) disable_crd_hooks: Value<bool>,
     pub(super) disable_openapi_validation: Value<bool>,
+    pub(super) skip_schema_validation: Value<bool>,
     pub(super) force_update: Value<bool>,
     pub(super) recreate_pods: Value<bool>,
     pub(super) lint: Value<bool>,
@@ -76,6 +78,7 @@ pub(super) struct Results {
     pub(super) merged_values: Value<String>,
     pub(super) values_hash: Value<String>,
     pub(super) chart_digest: Value<String>,
+    pub(super) chart_commit: Value<String>,
     pub(super) changes: Value<Vec<String>>,
     pub(super) drift: Value<Vec<String>>,
     pub(super) manifest: Value<String>,
@@ -100,7 +103,8 @@ impl Arguments {
     ///
     /// Arguments that hashicorp/helm lacks stay null, so that a state taken over plans as unchanged.
     pub(super) fn for_state(&self) -> Self {
-        let mut stored = Self { write_only: WriteOnlyArguments::default(), ..self.clone() };
+        let mut stored =
+            Self { write_only: WriteOnlyArguments::default(), repository_password_wo: Value::Null, ..self.clone() };
         default_to(&mut stored.namespace, crate::arguments::default_namespace());
         // A module's unset variable is a null with a type, which would differ from the null in a state taken over.
         for dynamic in [&mut stored.postrender, &mut stored.timeouts] {
@@ -166,6 +170,7 @@ impl Results {
             merged_values: known_or(self.merged_values, actual.merged_values),
             values_hash: known_or(self.values_hash, actual.values_hash),
             chart_digest: known_or(self.chart_digest, actual.chart_digest),
+            chart_commit: known_or(self.chart_commit, actual.chart_commit),
             changes: known_or(self.changes, actual.changes),
             drift: known_or(self.drift, actual.drift),
             manifest: known_or(self.manifest, actual.manifest),

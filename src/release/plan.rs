@@ -3,10 +3,7 @@
 //! Terraform plans again during the apply and refuses a known value that differs then, so a result
 //! is known here only where nothing but the configuration and the prior state decides it.
 
-use std::sync::Arc;
-
-use chart::model::Chart;
-use engine::release::{self, Desired, PlannedOutputs, Preview};
+use engine::release::{self, ChosenChart, Desired, PlannedOutputs, Preview};
 use engine::{Error, Session};
 use sources::Request;
 use tf_provider::value::Value;
@@ -16,7 +13,7 @@ use super::equivalence::keep_prior_forms;
 use super::metadata::Metadata;
 use super::model::{Arguments, Model, Results};
 use super::private::{Origin, Private};
-use crate::arguments::{ObjectDrift, UntilKnown, promised, warn_all};
+use crate::arguments::{ObjectDrift, UntilKnown, promised, unavailable_chart, warn_all};
 use crate::plugin::Problem;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,8 +45,10 @@ async fn install_results(
     config: &Model,
     kind: Install,
 ) -> Result<Results, Problem> {
-    let Some(request) = request(session, arguments)? else { return Ok(pending(session, arguments, None)) };
-    let chart = release::choose_chart(session, &request, None).await?;
+    let Some(request) = request(session, arguments, config)? else { return Ok(pending(session, arguments, None)) };
+    let mut warnings = Vec::new();
+    let chart = release::choose_chart(session, &request, None, &mut warnings).await?;
+    warn_all(diags, warnings);
     // A release that `upgrade_install` finds keeps its version and may keep values; a plan sees neither.
     let may_exist = arguments.upgrade_install != Value::Value(false);
     let version_is_settled = request.is_exact() || kind == Install::First && !may_exist;
@@ -57,7 +56,7 @@ async fn install_results(
     if !may_exist {
         results.changes = Value::Value(Vec::new());
     }
-    if let Some(desired) = desired(arguments, config, None, chart)? {
+    if let Some(desired) = desired(arguments, config, None, &chart)? {
         let mut warnings = Vec::new();
         let outputs = release::preview_install(session, &desired, &mut warnings).await;
         warn_all(diags, warnings);
@@ -127,10 +126,12 @@ impl Update<'_> {
         if !session.is_settled() && self.arguments_are_unchanged() {
             return Ok(prior.results.clone());
         }
-        let Some(request) = request(session, arguments)? else {
+        let Some(request) = request(session, arguments, self.config)? else {
             return Ok(self.revision(None, PlannedOutputs::default()));
         };
-        let chart = match release::choose_chart(session, &request, prior.installed(arguments).as_ref()).await {
+        let mut warnings = Vec::new();
+        let chosen = release::choose_chart(session, &request, prior.installed(arguments).as_ref(), &mut warnings).await;
+        let chart = match chosen {
             // An import knows the chart's name but not where it came from, and nor does a generated configuration.
             Err(error) if self.private.origin == Origin::Imported && self.arguments_are_unchanged() => {
                 let detail =
@@ -144,15 +145,19 @@ impl Update<'_> {
                 Problem::new("The chart of the live revision was not found", detail).warn(diags);
                 return Ok(prior.results.clone());
             }
-            chart => chart?,
+            Err(error) => return self.without_chart(diags, error),
+            Ok(chart) => chart,
         };
-        let desired = desired(arguments, self.config, Some(&prior.arguments), chart.clone())?;
+        let desired = desired(arguments, self.config, Some(&prior.arguments), &chart)?;
         let Some(desired) = desired.filter(|_| session.is_settled()) else {
+            warn_all(diags, warnings);
             return Ok(self.revision(Some(&chart), PlannedOutputs::default()));
         };
-        let mut warnings = Vec::new();
         let preview =
             release::preview_upgrade(session, &desired, &prior.prior_state(self.private), &mut warnings).await;
+        if let Err(error @ Error::ChartUnavailable { .. }) = preview {
+            return self.without_chart(diags, error);
+        }
         warn_all(diags, warnings);
         match preview? {
             Preview::Revision(outputs) => Ok(self.revision(Some(&chart), outputs)),
@@ -169,8 +174,22 @@ impl Update<'_> {
         }
     }
 
+    /// Unedited arguments never fail for want of the chart, since `terraform destroy` plans them too.
+    fn without_chart(&self, diags: &mut Diagnostics, error: Error) -> Result<Results, Problem> {
+        let Error::ChartUnavailable { cause, is_needed } = &error else { return Err(error.into()) };
+        if !self.arguments_are_unchanged() {
+            return Err(error.into());
+        }
+        let (prior, revision) = (self.prior, self.revision(None, PlannedOutputs::default()));
+        let written = &prior.arguments.values;
+        let has_drifted = *written != written.unmarked() && *written != self.arguments.values;
+        let is_due = *is_needed || has_drifted || prior.results.status != revision.status;
+        warn_all(diags, [unavailable_chart(self.arguments.address()?.1, cause, is_due)]);
+        Ok(if is_due { revision } else { prior.results.clone() })
+    }
+
     /// A revision will be made, or may be.
-    fn revision(&self, chart: Option<&Arc<Chart>>, outputs: PlannedOutputs) -> Results {
+    fn revision(&self, chart: Option<&ChosenChart>, outputs: PlannedOutputs) -> Results {
         let pending = pending(self.session, self.arguments, chart);
         let was_deployed = self.prior.results.status == pending.status;
         let metadata = Metadata {
@@ -190,7 +209,7 @@ impl Update<'_> {
     }
 
     /// No revision is made, though what is cloaked may change, and objects may be restored.
-    fn in_sync(&self, chart: &Chart, summary: &release::Summary) -> Result<Results, Problem> {
+    fn in_sync(&self, chosen: &ChosenChart, summary: &release::Summary) -> Result<Results, Problem> {
         let prior = &self.prior.results;
         let mut results = Results { drift: self.drift()?, ..prior.clone() };
         let (metadata, prior_metadata) = (Metadata::of(summary), prior.metadata());
@@ -200,7 +219,8 @@ impl Update<'_> {
         results.merged_values = Value::Value(summary.view.merged_values.clone());
         results.values_hash = Value::Value(summary.view.hash.clone());
         if results != *prior || !self.arguments_are_unchanged() {
-            results.chart_digest = Value::Value(chart.digest().into());
+            results.chart_digest = Value::Value(chosen.chart.digest().into());
+            results.chart_commit = chosen.commit.clone().into();
             // They hide the same secrets as the values do, and show the objects as they are.
             if self.session.keep_manifests && (results.values_hash != prior.values_hash || results.drift != prior.drift)
             {
@@ -241,12 +261,15 @@ impl Update<'_> {
 }
 
 fn is_another_version(error: &Error) -> bool {
-    matches!(error, Error::VersionMismatch { .. }) || matches!(error, Error::Chart(error) if error.is_not_found())
+    matches!(error, Error::VersionMismatch { .. })
+        || matches!(error, Error::Chart(error) | Error::ChartUnavailable { cause: error, .. } if error.is_not_found())
 }
 
 /// The results of a revision of which nothing but the chart, if that, is known.
-fn pending(session: &Session, arguments: &Arguments, chart: Option<&Arc<Chart>>) -> Results {
-    let chart = chart.map(Arc::as_ref);
+fn pending(session: &Session, arguments: &Arguments, chosen: Option<&ChosenChart>) -> Results {
+    let chart = chosen.map(|chosen| &*chosen.chart);
+    let may_be_git = arguments.chart.request().map_or(true, |request| request.is_git());
+    let unknown_commit = if may_be_git { Value::Unknown } else { Value::Null };
     Results {
         id: arguments.name.clone(),
         owner_id: Value::Unknown,
@@ -255,6 +278,7 @@ fn pending(session: &Session, arguments: &Arguments, chart: Option<&Arc<Chart>>)
         merged_values: Value::Unknown,
         values_hash: Value::Unknown,
         chart_digest: promised(chart.map(|chart| chart.digest().into())),
+        chart_commit: chosen.map_or(unknown_commit, |chosen| chosen.commit.clone().into()),
         changes: Value::Unknown,
         drift: Value::Value(Vec::new()),
         manifest: manifest(session, None),
@@ -267,8 +291,8 @@ fn manifest<T>(session: &Session, outputs: Option<T>) -> Value<T> {
     if session.keep_manifests || !session.is_settled() { promised(outputs) } else { Value::Null }
 }
 
-fn request(session: &Session, arguments: &Arguments) -> Result<Option<Request>, Problem> {
-    let request = arguments.chart.request().until_known()?;
+fn request(session: &Session, arguments: &Arguments, config: &Model) -> Result<Option<Request>, Problem> {
+    let request = arguments.request(&config.arguments).until_known()?;
     Ok(request.filter(|request| session.sources_are_known || request.is_local()))
 }
 
@@ -276,7 +300,7 @@ fn desired(
     arguments: &Arguments,
     config: &Model,
     prior: Option<&Arguments>,
-    chart: Arc<Chart>,
+    chart: &ChosenChart,
 ) -> Result<Option<Desired>, Problem> {
     arguments.desired(&config.arguments.write_only, prior, chart).until_known()
 }

@@ -63,6 +63,9 @@ async fn refresh(
     let known_digest = if same_version { state.results.chart_digest.clone().as_option() } else { None };
     let same_revision = before.revision == Value::Value(summary.revision.into());
     let mut results = results(&live, live.chart_digest(session, &request, known_digest, same_revision).await);
+    if results.chart_digest == state.results.chart_digest {
+        results.chart_commit = state.results.chart_commit.clone();
+    }
     results.changes = state.results.changes.clone().or(results.changes);
     results.owner_id = Value::Value(match state.owner_id(&private) {
         Some(id) => id,
@@ -102,6 +105,7 @@ pub(super) fn results(live: &Live, chart_digest: Option<String>) -> Results {
         merged_values: Value::Value(summary.view.merged_values.clone()),
         values_hash: Value::Value(summary.view.hash.clone()),
         chart_digest: chart_digest.into(),
+        chart_commit: Value::Null,
         changes: Value::Value(Vec::new()),
         drift: Value::Value(Vec::new()),
         manifest: Value::Null,

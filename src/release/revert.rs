@@ -11,6 +11,8 @@ use crate::arguments::without_mark;
 const OUR_ATTRIBUTES: &[&str] = &[
     "repository_insecure",
     "repository_plain_http",
+    "repository_password_wo",
+    "skip_schema_validation",
     "values_sensitive",
     "values_wo",
     "values_from",
@@ -27,6 +29,7 @@ const OUR_ATTRIBUTES: &[&str] = &[
     "merged_values",
     "values_hash",
     "chart_digest",
+    "chart_commit",
     "changes",
     "drift",
 ];

@@ -15,6 +15,7 @@ pub(super) fn schema() -> Schema {
     let attributes = [
         identity(),
         ChartArguments::schema(defaulted),
+        short_lived_login(),
         ValuesArguments::schema(),
         WriteOnlyArguments::schema(),
         DriftArguments::schema("warn").into(),
@@ -24,6 +25,11 @@ pub(super) fn schema() -> Schema {
     ];
     let description = "A Helm release: a chart, installed with layers of values merged in order.";
     Schema { version: VERSION, block: block(description, attributes.concat(), ValuesArguments::blocks()) }
+}
+
+#[rustfmt::skip]
+fn short_lived_login() -> Vec<Named> {
+    vec![sensitive(optional("repository_password_wo", Text, "In place of `repository_password`, for a short-lived token. It reaches no plan or state, and a new one changes nothing."))]
 }
 
 #[rustfmt::skip]
@@ -63,6 +69,7 @@ fn lifecycle() -> Vec<Named> {
         defaulted("disable_webhooks", Bool, "Run none of the chart's hooks."),
         defaulted("disable_crd_hooks", Bool, "Has no effect, as in hashicorp/helm: Helm 3 never runs `crd-install` hooks. Setting it gives a warning."),
         defaulted("disable_openapi_validation", Bool, "Give no warning for fields that the API server does not know."),
+        optional("skip_schema_validation", Bool, "Do not check the values against the chart's `values.schema.json`."),
         defaulted("force_update", Bool, "Replace objects whole instead of patching them."),
         defaulted("recreate_pods", Bool, "Delete the pods of the release's workloads after an upgrade."),
         defaulted("lint", Bool, "Stop the plan on the errors that `helm lint` finds."),
@@ -88,6 +95,7 @@ fn results() -> Vec<Named> {
         sensitive(computed("merged_values", Text, "The merged values as JSON with their real secrets, except write-only ones and those from a Secret.")),
         computed("values_hash", Text, "Hex SHA-256 of the merged values. A secret enters as an HMAC under the release's key; write-only values do not enter."),
         computed("chart_digest", Text, "Hex SHA-256 of the chart's files, whatever packed them."),
+        computed("chart_commit", Text, "For a chart from Git, the commit that it was taken from. It stays while later commits leave the chart as it is."),
         computed("changes", list_of(Text), "The objects that the last planned upgrade adds (`+`), changes (`~`) and removes (`-`)."),
         computed("drift", list_of(Text), "What the last refresh found changed in live objects, a line each."),
         computed("manifest", Text, "With `experiments.manifest`: the rendered objects as JSON, without secrets."),

@@ -3,7 +3,7 @@
 use tf_provider::value::Value;
 use tf_provider::{AttributePath, Diagnostics};
 
-use super::model::Model;
+use super::model::{Arguments, Model};
 use crate::arguments::{self, Known, Operation, UntilKnown, count, known};
 use crate::plugin::{Problem, Report};
 
@@ -22,6 +22,7 @@ pub(super) fn validate(diags: &mut Diagnostics, config: &Model) {
         arguments::postrender(&given.postrender).map(drop),
         Operation::ALL.into_iter().try_for_each(|operation| given.time_limit(operation).map(drop)),
         check_chart(&given.chart.chart),
+        check_password(given),
     ];
     for check in checks {
         check.until_known().report(diags);
@@ -31,6 +32,14 @@ pub(super) fn validate(diags: &mut Diagnostics, config: &Model) {
         let detail = "Helm 3 never runs crd-install hooks. To leave the chart's crds/ alone, set skip_crds.";
         Problem::new("disable_crd_hooks has no effect", detail).at(AttributePath::new("disable_crd_hooks")).warn(diags);
     }
+}
+
+fn check_password(given: &Arguments) -> Known<()> {
+    if given.repository_password_wo.is_value() && given.chart.repository_password.is_value() {
+        let detail = "Set only one of repository_password and repository_password_wo.";
+        return Err(Problem::new("Two passwords for the repository", detail).into());
+    }
+    Ok(())
 }
 
 fn check_chart(chart: &Value<String>) -> Known<()> {

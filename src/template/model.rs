@@ -39,6 +39,7 @@ pub(crate) struct Model {
     pub(super) skip_tests: Value<bool>,
     pub(super) show_only: Value<Vec<Value<String>>>,
     render_subchart_notes: Value<bool>,
+    skip_schema_validation: Value<bool>,
     postrender: Value<Dynamic>,
     atomic: Value<bool>,
     create_namespace: Value<bool>,
@@ -143,6 +144,7 @@ impl Model {
             references: self.values.plain_references()?,
             transforms,
             subchart_notes: is_on(&self.render_subchart_notes)?,
+            skip_schema_validation: is_on(&self.skip_schema_validation)?,
         })
     }
 

@@ -7,7 +7,7 @@ use chart::model::Chart;
 use chart::render::{Hook, HookEvent, Listing, Options, ReleaseInfo, Rendered};
 use chart::values::Redactor;
 use engine::render::{self, Seed, Spec, Values};
-use engine::{Error, Session, release};
+use engine::{Error, Session, Warning, release};
 use tf_provider::Diagnostics;
 use tf_provider::value::Value;
 
@@ -18,7 +18,9 @@ use crate::plugin::Problem;
 
 pub(super) async fn read(diags: &mut Diagnostics, session: &Session, mut model: Model) -> Result<Model, Problem> {
     let outputs = if model.is_wanted()? {
-        let chart = session.sources.load(&model.chart.request()?).await.map_err(Error::from)?;
+        let loaded = session.sources.load(&model.chart.request()?).await.map_err(Error::from)?;
+        warn_all(diags, Warning::of_source(&loaded));
+        let chart = loaded.chart;
         default_to(&mut model.chart.version, chart.metadata().version.clone());
         render(diags, session, &model, chart).await?
     } else {
@@ -47,7 +49,7 @@ async fn render(
     warn_all(diags, values.advice(Some(chart.clone())).await);
 
     // As in `helm template --validate`, the chart's own `lookup` finds nothing: it often reads Secrets.
-    let options = Options { lookup: None, subchart_notes: spec.subchart_notes, ..options };
+    let options = spec.options(Options { lookup: None, ..options });
     let rendered = render::render(&chart, &values, options, &spec.transforms).await?;
     let values = values.widened_by(&rendered, &chart, &spec.name, &spec.namespace).unwrap_or(values);
     warn_all(diags, values.exponents(&rendered, &spec.name));

@@ -29,6 +29,7 @@ fn release() -> Vec<Named> {
         defaulted("namespace", Text, "The release's namespace. Default `HELM_NAMESPACE`, else `default`."),
         optional("is_upgrade", Bool, "Render with `.Release.IsUpgrade` instead of `.Release.IsInstall`."),
         sensitive(optional("set_wo", Setting::list_type(), "Single values over `set_sensitive`. A data source has no write-only arguments, so these are kept in state.")),
+        optional("skip_schema_validation", Bool, "Do not check the values against the chart's `values.schema.json`."),
         sensitive(optional("seed", Text, "Makes the random results of interpreted values the same on every read.")),
         arguments::timeouts_schema(&[Operation::Read]),
     ]

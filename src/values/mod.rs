@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use chart::render::Options;
 use chart::values::Path;
 use engine::render::{self, Seed};
-use engine::{Error, Session};
+use engine::{Error, Session, Warning};
 use tf_provider::schema::Schema;
 use tf_provider::value::{Value, ValueEmpty};
 use tf_provider::{DataSource, Diagnostics};
@@ -44,10 +44,12 @@ impl DataSource for Values {
 }
 
 async fn outputs(diags: &mut Diagnostics, session: &Session, config: &Model) -> Result<Outputs, Problem> {
-    let chart = match config.chart_request()? {
+    let loaded = match config.chart_request()? {
         Some(request) => Some(session.sources.load(&request).await.map_err(Error::from)?),
         None => None,
     };
+    warn_all(diags, loaded.iter().flat_map(Warning::of_source));
+    let chart = loaded.map(|loaded| loaded.chart);
     let options = if is_on(&config.validate)? {
         session.live_options(config.release()?).await?
     } else {

@@ -79,6 +79,14 @@ impl Model {
     pub(super) fn spec(&self) -> Known<Spec> {
         let ReleaseInfo { name, namespace, .. } = self.release()?;
         let (inputs, references) = (self.layers.inputs(&Default::default())?, self.layers.plain_references()?);
-        Ok(Spec { name, namespace, inputs, references, transforms: Vec::new(), subchart_notes: false })
+        Ok(Spec {
+            name,
+            namespace,
+            inputs,
+            references,
+            transforms: Vec::new(),
+            subchart_notes: false,
+            skip_schema_validation: false,
+        })
     }
 }

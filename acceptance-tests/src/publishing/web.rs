@@ -55,6 +55,8 @@ pub struct Served {
     pub status: u16,
     /// The request's `Authorization` header.
     pub authorization: Option<String>,
+    /// Whether the request asked for gzip.
+    pub accepts_gzip: bool,
 }
 
 /// A server on 127.0.0.1, which stops when it is dropped.
@@ -86,6 +88,14 @@ impl Web {
         let listener = TcpListener::from_std(listener).expect("a listener");
         let task = tokio::spawn(accept(listener, config.map(|config| Arc::new(config).into()), shared.clone()));
         Self { host, certificates, shared, task: task.abort_handle() }
+    }
+
+    /// A server that answers every request with a 307 to the same path and query at `origin`.
+    pub fn moved_to(transport: Transport, origin: String) -> Self {
+        Self::start(
+            transport,
+            Box::new(move |request| reply(307, &[("location", &format!("{origin}{}", request.uri()))], "")),
+        )
     }
 
     /// `127.0.0.1:PORT`.
@@ -155,6 +165,7 @@ async fn answer(
     let request = Request::from_parts(head, body.collect().await?.to_bytes());
     let (path, authorization) =
         (request.uri().path().to_owned(), text(&request, header::AUTHORIZATION).map(Into::into));
+    let accepts_gzip = text(&request, header::ACCEPT_ENCODING) == Some("gzip");
     let mishap = {
         let mut mishaps = lock(&shared.mishaps);
         let next = mishaps.iter().position(|(part, _)| path.contains(part));
@@ -167,7 +178,7 @@ async fn answer(
         Some(Mishap::EndlessPage) => reply(200, &[("link", &format!("<{path}>; rel=next"))], "{}"),
         _ => tokio::task::spawn_blocking(move || (server.handler)(&request)).await?,
     };
-    lock(&shared.served).push(Served { path, status: response.status().as_u16(), authorization });
+    lock(&shared.served).push(Served { path, status: response.status().as_u16(), authorization, accepts_gzip });
     let (mut head, body) = response.into_parts();
     let announced = match mishap {
         Some(Mishap::Cut) => body.len() as u64,

@@ -4,7 +4,9 @@ use std::fs;
 
 use serde_json::json;
 use testbed::Workspace;
-use testbed::publishing::{Login, Mishap, Registry, Repository, Signer, Transport, echo_package};
+use testbed::publishing::{
+    GitRepository, Login, Mishap, Registry, Repository, Signer, Transport, echo_package, package,
+};
 
 /// A `helm_release` named `name`, with these arguments.
 fn release(name: &str, arguments: &[(&str, serde_json::Value)]) -> String {
@@ -182,4 +184,122 @@ fn the_proxy_serves_all_but_loopback() {
     t.configure(&(template("far", far) + &template("near", direct.url())));
     t.plan();
     assert_eq!((proxy.statuses(""), direct.statuses("")), (vec![200; 2], vec![200; 2]));
+}
+
+/// A `helm_template` of the chart `app`.
+fn template(label: &str, repository: &str, more: &str) -> String {
+    format!(
+        "data \"helm_template\" {label:?} {{\nname = \"t\"\nchart = \"app\"\nrepository = {repository:?}\n{more}\n}}\n"
+    )
+}
+
+#[test]
+fn a_login_travels_in_plain_http_only_by_consent() {
+    let (t, registry) = (Workspace::offline(), Registry::start());
+    let gate = registry.publish("app", &["1.0.0"]).gate(Transport::Plain, Login::Token);
+    // These addresses reach the same servers, but do not count as loopback.
+    let [open, guarded] = [registry.url(), gate.url()].map(|url| url.replace("127.0.0.1", "0.0.0.0"));
+    let login =
+        format!("repository_username = {:?}\nrepository_password = {:?}", Registry::USERNAME, Registry::PASSWORD);
+    t.configure(&template("open", &open, ""));
+    t.plan();
+    t.configure(&template("guarded", &guarded, &login));
+    t.plan_fails().says("set repository_plain_http");
+    assert!(gate.served().iter().all(|served| served.authorization.is_none()));
+    assert_eq!(gate.statuses("/token"), [401]);
+    t.configure(&template("guarded", &guarded, &format!("{login}\nrepository_plain_http = true")));
+    t.plan();
+}
+
+#[test]
+fn a_file_of_authorities_leaves_the_folders_trusted_and_insecure_needs_neither() {
+    let mut t = Workspace::offline();
+    let servers = [(); 3].map(|()| Repository::on(Transport::Tls));
+    let [by_file, by_folder, unknown] = servers.each_ref().map(|server| server.publish("app", &["1.0.0"]));
+    t.set_env("SSL_CERT_FILE", &by_file.certificates().ca_file);
+    t.set_env("SSL_CERT_DIR", by_folder.certificates().ca_file.parent().unwrap());
+    let trusted = template("file", &by_file.url(), "") + &template("folder", &by_folder.url(), "");
+    t.configure(&(trusted + &template("unknown", &unknown.url(), "repository_insecure = true")));
+    t.plan();
+    t.edit("main.tf", "repository_insecure = true", "");
+    t.plan_fails().says("no known authority vouches for it");
+}
+
+#[test]
+fn an_https_proxy_that_speaks_plain_http_is_named() {
+    let (mut t, proxy) = (Workspace::offline(), Repository::start());
+    t.set_env("HTTPS_PROXY", format!("https://{}", proxy.host()));
+    t.configure(&template("far", "oci://registry.invalid/charts", ""));
+    t.plan_fails().says(&format!("at the proxy https://{}: the server does not speak TLS", proxy.host()));
+}
+
+#[test]
+fn a_stale_digest_is_a_warning_of_the_plan() {
+    let (t, repository) = (Workspace::new(), Repository::start());
+    repository.publish("app", &["1.0.0"]).put("app-1.0.0.tgz", package("app", "1.0.0", &[]));
+    for config in [
+        template("t", &repository.url(), ""),
+        release("web", &[("repository", json!(repository.url())), ("chart", json!("app"))]),
+    ] {
+        t.configure(&config);
+        t.plan().says("Check the source of the chart app").says("index says sha256:");
+    }
+}
+
+#[test]
+fn a_write_only_password_reaches_no_state_and_a_new_one_plans_nothing() {
+    let (mut t, repository) = (Workspace::new(), Repository::start());
+    repository.require_login("me", "first-t0ken").publish("app", &["1.0.0", "1.1.0"]);
+    let arguments = [
+        ("repository", json!(repository.url())),
+        ("chart", json!("app")),
+        ("version", json!("1.0.0")),
+        ("repository_username", json!("me")),
+        ("repository_password_wo", json!("${var.token}")),
+    ];
+    t.configure(&format!("variable \"token\" {{\nephemeral = true\n}}\n{}", release("web", &arguments)));
+    t.set_env("TF_VAR_token", "first-t0ken");
+    t.apply().never_says("t0ken");
+    repository.require_login("me", "second-t0ken");
+    t.set_env("TF_VAR_token", "second-t0ken");
+    t.plan_is_empty().never_says("Warning");
+
+    t.edit("main.tf", "1.0.0", "1.1.0");
+    let plan = t.plan();
+    assert!(!plan.json()["resource_changes"].to_string().contains("t0ken"));
+    plan.apply();
+    assert_eq!(t.seen_values("web")["from"], "1.1.0");
+    assert!(!t.read("terraform.tfstate").contains("t0ken"));
+
+    t.edit("main.tf", "repository_username", "repository_password = \"other\"\nrepository_username");
+    t.plan_fails().says("Set only one of");
+}
+
+#[test]
+fn a_release_follows_its_chart_in_git_and_installs_no_commit_but_the_planned_one() {
+    let (t, git) = (Workspace::new(), GitRepository::init());
+    let commit = || t.state("helm_release.web")["chart_commit"].clone();
+    let first = git.commit_chart("charts/app", "first");
+    t.configure(&release(
+        "web",
+        &[("repository", json!(format!("{}?ref=main", git.url()))), ("chart", json!("charts/app"))],
+    ));
+    t.apply().says(&first);
+    git.commit(&[("README.md", "Not the chart.")]);
+    t.plan_is_empty();
+    assert_eq!((commit(), &t.seen_values("web")["from"]), (json!(first), &json!("first")));
+
+    let second = git.commit_chart("charts/app", "second");
+    let plan = t.plan();
+    plan.says(&second);
+    let third = git.commit_chart("charts/app", "third");
+    plan.try_apply().fails();
+    assert_eq!(t.history("web"), ["deployed"]);
+    t.apply();
+    assert_eq!((commit(), &t.seen_values("web")["from"]), (json!(third), &json!("third")));
+
+    drop(git);
+    t.edit("main.tf", "chart =", "values = [\"size: 2\"]\nchart =");
+    t.apply().says("The installed commit is used, from the cache");
+    assert_eq!((commit(), t.seen_values("web")), (json!(third), json!({"from": "third", "size": 2})));
 }

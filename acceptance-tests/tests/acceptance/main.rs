@@ -2,6 +2,7 @@
 
 mod application_templates;
 mod applications;
+mod chart_outages;
 mod chart_sources;
 mod chart_versions;
 mod cluster_access;

@@ -18,7 +18,6 @@ const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\
 fn is_answered(socket: &str, server: &CertificateDer<'static>, identity: Option<&rcgen::CertifiedKey>) -> bool {
     let mut roots = rustls::RootCertStore::empty();
     roots.add(server.clone()).unwrap();
-    #[allow(deprecated, reason = "there is only one crypto provider to pick")]
     let builder = rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
     let builder = builder.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots);
     let config = match identity {

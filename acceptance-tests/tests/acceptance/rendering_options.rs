@@ -57,3 +57,28 @@ fn a_plan_warns_when_the_key_behind_random_values_is_lost() {
     plan.apply();
     assert_ne!(t.seen_values("web"), pin);
 }
+
+#[test]
+fn skip_schema_validation_lets_values_break_the_schema() {
+    let t = testbed::Workspace::new();
+    t.echo_chart("app", "size: large");
+    t.write("app/values.schema.json", r#"{"properties": {"size": {"type": "integer"}}}"#);
+    let configure = |skip: bool| {
+        let argument = format!("skip_schema_validation = {skip}");
+        let template = format!("data \"helm_template\" \"t\" {{\nname = \"t\"\nchart = \"./app\"\n{argument}\n}}\n");
+        let charts = "name: shop\ncharts: [{name: part, chart: ./app}]";
+        let application = format!("resource \"helm_application\" \"a\" {{\ntemplate = {charts:?}\n{argument}\n}}\n");
+        t.configure(&(web(&format!("lint = true\n{argument}")) + &template + &application));
+    };
+    configure(false);
+    t.plan_fails()
+        .says("do not meet the schema")
+        .says("helm_release.web")
+        .says("helm_template.t")
+        .says("helm_application.a");
+    configure(true);
+    t.apply();
+    assert_eq!([&t.seen_values("web")["size"], &t.seen_values("part")["size"]], ["large"; 2]);
+    t.command(&["template", "./app"]).fails().says("do not meet the schema");
+    t.command(&["template", "./app", "--skip-schema-validation"]).succeeds();
+}

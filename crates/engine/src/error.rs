@@ -18,6 +18,14 @@ pub enum Error {
     /// The chart cannot be found or fetched.
     #[error(transparent)]
     Chart(#[from] sources::Error),
+    /// The source of an installed chart does not give it, and the cache lacks it.
+    #[error("{cause}\n\nA new revision needs the chart, and the cache does not have it.")]
+    ChartUnavailable {
+        /// What the source said.
+        cause: sources::Error,
+        /// Whether a revision is known to be due. Without the chart that cannot always be told.
+        is_needed: bool,
+    },
     /// A path or an archive's URL holds another version than the configured one.
     #[error("the chart has version {found}, but version is {wanted:?}; change version, or remove it")]
     VersionMismatch {
@@ -117,6 +125,12 @@ pub struct Warning {
 }
 
 impl Warning {
+    /// What there is to say about where a chart came from.
+    pub fn of_source(loaded: &sources::Loaded) -> impl Iterator<Item = Self> {
+        let summary = format!("Check the source of the chart {}", loaded.chart.metadata().name);
+        loaded.warnings.iter().map(move |detail| Self::new(&summary, detail))
+    }
+
     pub(crate) fn new(summary: impl Into<String>, detail: impl ToString) -> Self {
         Self { summary: summary.into(), detail: detail.to_string() }
     }

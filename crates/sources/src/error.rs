@@ -15,6 +15,7 @@ pub struct Error {
 enum Kind {
     NotFound,
     Outage,
+    Denied,
     Other,
 }
 
@@ -35,6 +36,11 @@ impl Error {
         self.kind == Kind::Outage
     }
 
+    /// Whether the source did not let us in, or we did not trust it. Many answer so for a chart that was deleted.
+    pub fn is_denied(&self) -> bool {
+        self.kind == Kind::Denied
+    }
+
     pub(crate) fn new(argument: &'static str, cause: impl Display) -> Self {
         Self { message: cause.to_string(), argument, kind: Kind::Other }
     }
@@ -45,6 +51,10 @@ impl Error {
 
     pub(crate) fn outage(message: String) -> Self {
         Self { kind: Kind::Outage, ..Self::new("repository", message) }
+    }
+
+    pub(crate) fn denied(argument: &'static str, cause: impl Display) -> Self {
+        Self { kind: Kind::Denied, ..Self::new(argument, cause) }
     }
 
     pub(crate) fn blaming(self, argument: &'static str) -> Self {

@@ -47,7 +47,7 @@ pub struct Loaded {
 pub(crate) struct Found {
     pub(crate) chart: Arc<Chart>,
     pub(crate) stored: Stored,
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
     /// Holds the folder that `stored` names.
     checkout: Option<Checkout>,
 }
@@ -79,24 +79,22 @@ impl Sources {
     /// The chart that `request` stands for, with all its dependencies.
     ///
     /// A path, an archive's URL and an OCI digest hold one chart each, which comes back whatever `version` says.
-    pub async fn load(&self, request: &Request) -> Result<Arc<Chart>, Error> {
-        Ok(self.resolve(request).await?.chart)
-    }
-
-    /// As [`Self::load`], with the commit and the warnings.
-    pub async fn resolve(&self, request: &Request) -> Result<Loaded, Error> {
+    pub async fn load(&self, request: &Request) -> Result<Loaded, Error> {
         // Boxed, or every caller's future would carry the state of all the protocols.
         let load = Box::pin(async {
             let found = self.find(Location::of(request)?, request).await?;
             let commit = found.checkout.as_ref().map(|checkout| checkout.commit.clone());
-            let warnings = found.warnings.clone();
-            Ok(Loaded {
-                chart: dependencies::complete(self, found, request.dependency_update).await?,
-                commit,
-                warnings,
-            })
+            let mut warnings = found.warnings.clone();
+            let chart = dependencies::complete(self, found, request.dependency_update, &mut warnings).await?;
+            Ok(Loaded { chart, commit, warnings })
         });
         self.complete.get(request.clone(), load).await
+    }
+
+    /// The commit that `request` names, if the cache has it.
+    pub async fn load_cached(&self, request: &Request) -> Option<Loaded> {
+        let Location::Git(source) = Location::of(request).ok()? else { return None };
+        if self.git.holds(&source.commit(request)?) { self.load(request).await.ok() } else { None }
     }
 
     pub(crate) async fn find(&self, location: Location, request: &Request) -> Result<Found, Error> {

@@ -70,6 +70,11 @@ impl Request {
         matches!(Location::of(self), Ok(Location::Local(_)))
     }
 
+    /// Whether the chart is a folder in a Git repository.
+    pub fn is_git(&self) -> bool {
+        matches!(Location::of(self), Ok(Location::Git(_)))
+    }
+
     /// Whether the request names one version, so that resolving it later cannot give another.
     pub fn is_exact(&self) -> bool {
         match Location::of(self) {

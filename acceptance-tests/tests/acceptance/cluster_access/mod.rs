@@ -1,5 +1,6 @@
 //! The provider's `kubernetes` settings, and what a user with few rights can do.
 
+mod redirects;
 mod relays;
 mod rights;
 mod settings;

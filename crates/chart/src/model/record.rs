@@ -27,6 +27,16 @@ impl Chart {
         Ok(record)
     }
 
+    /// What the `chart` field of a record holds of the chart with this `digest`: all but its subcharts.
+    pub fn from_record(record: &Value, digest: String) -> Option<Self> {
+        let mut files = decode(&record["templates"])?;
+        files.extend(decode(&record["files"])?);
+        files.insert("Chart.yaml", record["metadata"].to_string().into());
+        files.insert("values.yaml", record["values"].to_string().into());
+        let files = files.into_iter().map(|(name, data)| File { name: name.into(), data: data.into() });
+        Some(Self { digest: digest.into(), ..Self::from_files(files.collect()).ok()? })
+    }
+
     /// Whether the `chart` field of a record, whose `config` is `values`, holds this chart.
     ///
     /// A record has no subcharts, so this compares the name, version, templates and defaults.

@@ -19,10 +19,16 @@ const WORKLOADS: [&str; 4] = ["Deployment", "ReplicaSet", "DaemonSet", "Stateful
 /// The errors that `helm lint` finds, one message each. Empty for a sound chart.
 ///
 /// `redact` is applied as in [`RenderError::explain`].
-pub fn lint(chart: &Chart, values: &Value, namespace: &str, redact: &dyn Fn(&str) -> String) -> Vec<String> {
+pub fn lint(
+    chart: &Chart,
+    values: &Value,
+    namespace: &str,
+    skip_schema_validation: bool,
+    redact: &dyn Fn(&str) -> String,
+) -> Vec<String> {
     let mut findings: Vec<String> = check_chart_file(chart).iter().map(|text| format!("Chart.yaml: {text}")).collect();
     findings.extend(chart.templates.iter().flat_map(|template| check_source(&template.file)));
-    match on_large_stack(|| check_output(chart, values, namespace)) {
+    match on_large_stack(|| check_output(chart, values, namespace, skip_schema_validation)) {
         Ok(found) => findings.extend(found.iter().map(|finding| redact(finding))),
         Err(error) => findings.push(error.explain(&|_| None, redact)),
     }
@@ -111,14 +117,21 @@ fn check_source(File { name, data }: &File) -> Vec<String> {
 
 /// Renders as `helm lint` does, as neither install nor upgrade and with `required` and `fail` turned off, and
 /// checks the top chart's own documents.
-fn check_output(chart: &Chart, values: &Value, namespace: &str) -> Result<Vec<String>, RenderError> {
+fn check_output(
+    chart: &Chart,
+    values: &Value,
+    namespace: &str,
+    skip_schema_validation: bool,
+) -> Result<Vec<String>, RenderError> {
     let selection = Selection::new(chart, values)?;
-    check_own_values(&selection, values)?;
-    let values = selection.coalesce(values)?;
-    validate::against_schemas(&selection, &values)?;
+    let coalesced = selection.coalesce(values)?;
+    if !skip_schema_validation {
+        check_own_values(&selection, values)?;
+        validate::against_schemas(&selection, &coalesced)?;
+    }
 
     let options = Options::offline(ReleaseInfo::install("test-release", namespace));
-    let mut stage = Stage::with_selection(&selection, values, &options, &FUNCTIONS, Rc::new(Entropy::preview()))?;
+    let mut stage = Stage::with_selection(&selection, coalesced, &options, &FUNCTIONS, Rc::new(Entropy::preview()))?;
     if let Some(gotemplate::Value::Map(release)) = stage.scope.get("Release") {
         release.insert("IsInstall", false);
         release.insert("Revision", Int(0));

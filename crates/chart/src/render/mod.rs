@@ -45,7 +45,9 @@ pub fn render(chart: &Chart, values: &Value, options: &Options) -> Result<Render
     on_large_stack(|| {
         let selection = Selection::new(chart, values)?;
         let values = selection.coalesce(values)?;
-        validate::against_schemas(&selection, &values)?;
+        if !options.skip_schema_validation {
+            validate::against_schemas(&selection, &values)?;
+        }
         check_kube_version(chart, &options.capabilities.kube_version)?;
 
         let entropy = Rc::new(if options.preview { Entropy::preview() } else { Entropy::system() });

@@ -17,6 +17,8 @@ pub struct Options {
     pub lookup: Option<Arc<dyn Lookup>>,
     /// Whether the notes of subcharts follow those of the chart.
     pub subchart_notes: bool,
+    /// Whether the values may break `values.schema.json`.
+    pub skip_schema_validation: bool,
     /// The output will be neither applied nor shown, so generated private keys may be reused, which is much faster.
     pub preview: bool,
 }
@@ -24,7 +26,14 @@ pub struct Options {
 impl Options {
     /// The options of `helm template`: no cluster, and Helm's default capabilities.
     pub fn offline(release: ReleaseInfo) -> Self {
-        Self { release, capabilities: Arc::default(), lookup: None, subchart_notes: false, preview: false }
+        Self {
+            release,
+            capabilities: Arc::default(),
+            lookup: None,
+            subchart_notes: false,
+            skip_schema_validation: false,
+            preview: false,
+        }
     }
 }
 

@@ -170,7 +170,7 @@ fn lint_fails_the_charts_that_helm_lint_fails() {
     for ((path, text), expected) in cases {
         let chart = TestChart::new(&[(path, &text)]);
         let passes = Command::new("helm").arg("lint").arg(chart.path()).output().unwrap().status.success();
-        let findings = lint(&chart.load(), &json!({}), "space", &str::to_owned).join("\n");
+        let findings = lint(&chart.load(), &json!({}), "space", false, &str::to_owned).join("\n");
         assert_eq!((passes, findings.is_empty()), (expected.is_none(), expected.is_none()), "{text}: {findings}");
         assert!(findings.contains(expected.unwrap_or_default()), "{text}: {findings}");
     }

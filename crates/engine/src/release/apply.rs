@@ -294,6 +294,7 @@ impl<'a> Driver<'a> {
         mut next: Next,
     ) -> Result<(Rollout<'h>, PrivateState), AttemptError> {
         let Request { desired, owner, options, .. } = request;
+        desired.ensure_chart()?;
         if options.force_update && options.server_side_apply == Some(true) {
             return Err(AttemptError::ForcedServerSide);
         }

@@ -47,6 +47,8 @@ pub(super) async fn difference(
         Some(prior) if !prior.private.as_ref().is_some_and(|private| private.is_unverified) => {
             prior.transforms != desired.spec.transforms
         }
+        // A chart without its subcharts cannot be rendered to find out.
+        _ if desired.unavailable.is_some() => false,
         // The record says nothing of its subcharts or transforms, so only its manifest can tell.
         _ => {
             let mut resolved = values.resolved.clone();

@@ -21,6 +21,8 @@ pub struct Desired {
     pub spec: Spec,
     /// Its chart.
     pub chart: Arc<Chart>,
+    /// Why that is only the copy from the release's record, as in [`ChosenChart`](super::ChosenChart).
+    pub unavailable: Option<sources::Error>,
     /// What it keeps of the live values.
     pub retention: Retention,
     /// Whether a preview fails on what `helm lint` finds.
@@ -56,12 +58,17 @@ impl Owner {
 }
 
 impl Desired {
+    /// Fails unless a revision can be rendered from its chart.
+    pub(super) fn ensure_chart(&self) -> Result<(), Error> {
+        self.unavailable.clone().map_or(Ok(()), |cause| Err(Error::ChartUnavailable { cause, is_needed: true }))
+    }
+
     pub(super) fn release(&self, revision: u32, is_upgrade: bool) -> ReleaseInfo {
         ReleaseInfo { name: self.spec.name.clone(), namespace: self.spec.namespace.clone(), revision, is_upgrade }
     }
 
     pub(super) async fn live_options(&self, session: &Session, release: ReleaseInfo) -> Result<Options, Error> {
-        Ok(Options { subchart_notes: self.spec.subchart_notes, ..session.live_options(release).await? })
+        Ok(self.spec.options(session.live_options(release).await?))
     }
 
     /// Only interpreted values can see the cluster, so others spare it the discovery.

@@ -106,7 +106,7 @@ impl Live {
         if seen_before && known.is_some() {
             return known;
         }
-        let chart = session.sources.load(&request.pinned(&self.summary.version)).await.ok()?;
+        let chart = session.sources.load(&request.pinned(&self.summary.version)).await.ok()?.chart;
         self.record.holds(&chart).then(|| known.unwrap_or_else(|| chart.digest().into()))
     }
 

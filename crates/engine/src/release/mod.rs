@@ -40,4 +40,4 @@ pub use preview::{Preview, preview_install, preview_upgrade};
 pub use prior::{PriorState, PrivateState};
 pub use retention::{Retention, ValueDrift};
 pub use validate::validate;
-pub use version::{Installed, choose_chart, installed};
+pub use version::{ChosenChart, Fallback, Installed, choose_chart, installed};

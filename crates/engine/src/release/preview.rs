@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use chart::render::{Lookup, LookupError, Options};
+use chart::values::Interpret;
 use serde_json::Value;
 
 use super::live::objects_of;
@@ -44,7 +45,7 @@ pub async fn preview_install(
     if let Ok(Err(error @ Error::Cluster(kube::Error::NotConfigured))) = &live {
         warnings.push(Warning::new("The apply will need a cluster", error));
     }
-    let offline = || Options { subchart_notes: desired.spec.subchart_notes, ..Options::offline(release) };
+    let offline = || desired.spec.options(Options::offline(release));
     let options = live.ok().and_then(Result::ok).unwrap_or_else(offline);
     if options.lookup.is_none() && !desired.spec.references.is_empty() {
         return Ok(PlannedOutputs::default());
@@ -83,8 +84,14 @@ pub async fn preview_upgrade(
     let release = desired.release(history.next_revision(), action != Action::Install);
     let options = desired.value_options(session, release.clone()).await?;
     let live = history.deployed.as_ref().unwrap_or(&seen);
-    let Some(values) = checked(session, desired, &options, &private, Some(live), warnings).await? else {
-        return Ok(Preview::Revision(PlannedOutputs::default()));
+    // Expressions may use the subcharts, which a record's copy of the chart lacks.
+    let in_doubt =
+        desired.unavailable.clone().filter(|_| state == State::InSync && spec.inputs.interpret != Interpret::Off);
+    let in_doubt = in_doubt.map(|cause| Error::ChartUnavailable { cause, is_needed: false });
+    let values = match checked(session, desired, &options, &private, Some(live), warnings).await {
+        Ok(Some(values)) => values,
+        Ok(None) => return Ok(Preview::Revision(PlannedOutputs::default())),
+        Err(error) => return Err(in_doubt.unwrap_or(error)),
     };
     let resolved = &values.resolved;
     // A write-only value may be another at apply, so only then can it be compared.
@@ -99,6 +106,7 @@ pub async fn preview_upgrade(
         let summary = Box::new(Summary { status: Status::Deployed, ..live.summary });
         return Ok(Preview::InSync { summary, provisional: reads_more || prior.private.is_none() });
     }
+    in_doubt.map_or_else(|| desired.ensure_chart(), Err)?;
     if private.key_is_new && resolved.used_seed {
         let detail =
             format!("The key of {} is in neither the state nor its records, so they are drawn anew.", spec.name);
@@ -135,12 +143,18 @@ async fn checked(
         }
         values => values?,
     };
+    if desired.unavailable.is_some() {
+        return Ok(Some(values));
+    }
     warnings.extend(values.advice(Some(desired.chart.clone())).await);
     if desired.lint {
         let values = desired.probed(session, &values, private, live).await;
         let (chart, namespace) = (desired.chart.clone(), desired.spec.namespace.clone());
+        let skips_schema = desired.spec.skip_schema_validation;
         let faults = blocking(move || {
-            chart::render::lint(&chart, &values.resolved.values, &namespace, &|text| values.redactor.redact(text))
+            chart::render::lint(&chart, &values.resolved.values, &namespace, skips_schema, &|text| {
+                values.redactor.redact(text)
+            })
         })
         .await;
         if !faults.is_empty() {

@@ -33,6 +33,15 @@ pub struct Spec {
     pub transforms: Vec<Transform>,
     /// Whether the notes of subcharts follow those of the chart.
     pub subchart_notes: bool,
+    /// Whether the values may break the chart's `values.schema.json`.
+    pub skip_schema_validation: bool,
+}
+
+impl Spec {
+    /// `options`, with what it says about rendering.
+    pub fn options(&self, options: Options) -> Options {
+        Options { subchart_notes: self.subchart_notes, skip_schema_validation: self.skip_schema_validation, ..options }
+    }
 }
 
 /// A step that rewrites a rendered manifest.

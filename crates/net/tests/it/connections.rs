@@ -2,6 +2,8 @@ use std::time::Duration;
 
 use futures::future::try_join_all;
 use net::{Client, Error, Proxies, Request, Tls, Trust};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpListener;
 
 use crate::server::{MOST_STREAMS, Server};
 use crate::{TIMEOUT, get, text};
@@ -65,4 +67,25 @@ async fn a_login_in_the_url_is_sent_as_a_header() {
     let url = format!("http://me:p%40ss@127.0.0.1:{}/a?b#c", server.port);
     let seen = text(&trusting(Proxies::default()), &get(&url)).await.unwrap();
     assert!(seen.starts_with("/a?b {") && seen.contains("Basic bWU6cEBzcw==") && !seen.contains("me:"), "{seen}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_silent_read_is_sent_again_and_either_answer_counts() {
+    // While a blocking task runs, the paused clock moves only when it is told to.
+    let (_running, end) = std::sync::mpsc::channel::<()>();
+    tokio::task::spawn_blocking(move || end.recv());
+    for answering in 0..2 {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let request = get(&format!("http://{}", listener.local_addr().unwrap()));
+        let reading = tokio::spawn(async move { text(&trusting(Proxies::default()), &request).await });
+        let mut sockets = Vec::new();
+        for pause in [21, 15] {
+            let (mut socket, _) = listener.accept().await.unwrap();
+            socket.read_exact(&mut [0; 4]).await.unwrap();
+            sockets.push(socket);
+            tokio::time::advance(Duration::from_secs(pause)).await;
+        }
+        sockets[answering].write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\nlate").await.unwrap();
+        assert_eq!(reading.await.unwrap().unwrap(), "late");
+    }
 }

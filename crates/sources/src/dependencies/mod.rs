@@ -16,7 +16,12 @@ use crate::location::Location;
 use crate::versions::Wanted;
 use crate::{Error, Request, Sources};
 
-pub(crate) async fn complete(sources: &Sources, found: Found, update: bool) -> Result<Arc<Chart>, Error> {
+pub(crate) async fn complete(
+    sources: &Sources,
+    found: Found,
+    update: bool,
+    warnings: &mut Vec<String>,
+) -> Result<Arc<Chart>, Error> {
     let folder = match &found.stored {
         Stored::Path(path) if path.is_dir() => Some(path.as_path()),
         _ => None,
@@ -42,7 +47,11 @@ pub(crate) async fn complete(sources: &Sources, found: Found, update: bool) -> R
             outcome.map_err(|error| error.during(step).blaming("dependency_update"))
         });
     }
-    let fetched = try_join_all(fetches).await?;
+    let mut fetched = Vec::new();
+    for dependency in try_join_all(fetches).await? {
+        warnings.extend(dependency.warnings);
+        fetched.push(dependency.chart);
+    }
     if let Some(folder) = folder
         && missing.iter().any(|dependency| lock::may_move(&found.chart, dependency))
     {
@@ -103,7 +112,7 @@ async fn fetch(
     parent: &Chart,
     folder: Option<&Path>,
     dependency: &Dependency,
-) -> Result<Arc<Chart>, Error> {
+) -> Result<Found, Error> {
     let request = Request {
         chart: dependency.name.clone(),
         repository: dependency.repository.clone(),
@@ -119,10 +128,11 @@ async fn fetch(
             _ => return refuse("it has no repository that is a URL or an @alias, so it must lie in charts/"),
         },
     };
-    let chart = sources.find(location, &request).await?.chart;
+    let found = sources.find(location, &request).await?;
+    let chart = &found.chart;
     let (name, version, range) = (&chart.metadata().name, &chart.metadata().version, &dependency.version);
     if *name != dependency.name || !Wanted::new(range, false).allows_given(version) {
         return refuse(&format!("its repository holds {name} {version}, but Chart.yaml asks for {range:?}"));
     }
-    Ok(chart)
+    Ok(found)
 }

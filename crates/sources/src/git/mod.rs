@@ -28,6 +28,10 @@ impl GitRepositories {
         Self { folder: cache.join("git"), commits: Memo::default(), fetched: Memo::default() }
     }
 
+    pub(crate) fn holds(&self, commit: &str) -> bool {
+        self.folder.join(commit).is_dir()
+    }
+
     pub(crate) async fn check_out(&self, source: &Source, request: &Request) -> Result<Checkout, Error> {
         if request.verify {
             return Err(Error::new("verify", "a chart in Git has no provenance file. Pin a commit, and unset verify"));

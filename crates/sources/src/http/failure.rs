@@ -45,6 +45,10 @@ impl Failure {
             _ => ("repository", ""),
         };
         let message = format!("cannot download {}: {self}{advice}", shown(url));
-        if self.is_outage() { Error::outage(message) } else { Error::new(argument, message) }
+        match self {
+            _ if self.is_outage() => Error::outage(message),
+            Self::WrongDigest { .. } | Self::Network(net::Error::TooLarge(_)) => Error::new(argument, message),
+            _ => Error::denied(argument, message),
+        }
     }
 }

@@ -77,7 +77,7 @@ pub(super) async fn stored(paths: &Paths, reference: &Reference) -> Result<Crede
     let key = if DOCKER_HUB.contains(&host) { DOCKER_HUB_KEY } else { host };
     for path in [&paths.registry_config, &paths.docker_config] {
         let credential = in_file(path, key, &reference.repository).await.map_err(|cause| {
-            Error::new("repository", format!("cannot get the login for {host} from {}: {cause}", path.display()))
+            Error::denied("repository", format!("cannot get the login for {host} from {}: {cause}", path.display()))
         })?;
         if !credential.is_empty() {
             return Ok(credential);

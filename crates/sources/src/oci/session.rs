@@ -208,7 +208,7 @@ impl Session {
             ),
             _ => ("repository", ""),
         };
-        Error::new(argument, format!("cannot pull {reference}: {answer}{advice}"))
+        Error::denied(argument, format!("cannot pull {reference}: {answer}{advice}"))
     }
 }
 

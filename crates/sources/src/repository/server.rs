@@ -83,9 +83,9 @@ impl Server {
                 "pass_credentials",
                 "This server is not the repository's, so it got no password. If you trust it, set pass_credentials",
             ),
-            _ => return Error::new("repository", message),
+            _ => return Error::denied("repository", message),
         };
-        Error::new(argument, format!("{message}. {advice}"))
+        Error::denied(argument, format!("{message}. {advice}"))
     }
 }
 

@@ -56,12 +56,12 @@ impl Home {
     }
 
     fn try_load(&self, request: &Request) -> Result<Arc<Chart>, Error> {
-        testbed::runtime().block_on(self.sources().load(request))
+        testbed::runtime().block_on(self.sources().load(request)).map(|loaded| loaded.chart)
     }
 
     #[track_caller]
     fn resolve(&self, request: &Request) -> Loaded {
-        testbed::runtime().block_on(self.sources().resolve(request)).unwrap()
+        testbed::runtime().block_on(self.sources().load(request)).unwrap()
     }
 
     #[track_caller]

@@ -13,6 +13,7 @@ pub(crate) struct Entropy {
     usage: Cell<Usage>,
     now: Option<Timestamp>,
     is_preview: bool,
+    is_stand_in: bool,
     is_probe: bool,
     is_repeatable: bool,
 }
@@ -34,7 +35,15 @@ impl Entropy {
     /// Fresh randomness and the real clock.
     pub(crate) fn system() -> Self {
         let stream = Cell::new(Stream { seed: rand::random(), calls: 0 });
-        Self { stream, usage: Cell::default(), now: None, is_preview: false, is_probe: false, is_repeatable: false }
+        Self {
+            stream,
+            usage: Cell::default(),
+            now: None,
+            is_preview: false,
+            is_stand_in: false,
+            is_probe: false,
+            is_repeatable: false,
+        }
     }
 
     /// For a render whose output is neither applied nor shown. To save time, all its RSA keys of a size are the same.
@@ -42,11 +51,15 @@ impl Entropy {
         Self { is_preview: true, ..Self::system() }
     }
 
-    /// For a render that only shows where values go. It is always the same, its RSA keys are of a quicker kind, and
-    /// a password's hash is the password.
+    /// For a render that is only compared. It follows from `seed`, and its RSA keys and password hashes are of quicker
+    /// kinds.
+    pub(crate) fn stand_in(seed: u8) -> Self {
+        Self { stream: Cell::new(Stream { seed: [seed; 32], calls: 0 }), is_stand_in: true, ..Self::system() }
+    }
+
+    /// For a render that only shows where values go. It is always the same, and a password's hash is the password.
     pub(crate) fn probe() -> Self {
-        let stream = Cell::new(Stream { seed: [0; 32], calls: 0 });
-        Self { stream, is_probe: true, ..Self::system() }.at(Timestamp::UNIX_EPOCH)
+        Self { is_probe: true, ..Self::stand_in(0) }.at(Timestamp::UNIX_EPOCH)
     }
 
     /// Stops the clock at `now`.
@@ -74,6 +87,10 @@ impl Entropy {
 
     pub(super) fn is_preview(&self) -> bool {
         self.is_preview
+    }
+
+    pub(super) fn is_stand_in(&self) -> bool {
+        self.is_stand_in
     }
 
     pub(super) fn is_probe(&self) -> bool {

@@ -34,7 +34,15 @@ impl Trace {
 }
 
 /// Present as state of the executor when `required` and `fail` must not stop it, as under `lint`.
-pub(super) struct Lenient;
+#[derive(Default)]
+pub(super) struct Lenient(Cell<bool>);
+
+impl Lenient {
+    /// Whether one of them would have.
+    pub(super) fn was_needed(&self) -> bool {
+        self.0.get()
+    }
+}
 
 /// Adds every function that Helm offers. They need the state that a `Stage` attaches.
 pub(crate) fn register_functions(functions: &mut Functions) {
@@ -60,7 +68,8 @@ fn required(executor: &Executor, message: Str, value: Value) -> Result<Value> {
 }
 
 fn fail(executor: &Executor, message: Str) -> Result<Value> {
-    if executor.state::<Lenient>().is_ok() { Ok("".into()) } else { Err(Error::raised(message)) }
+    executor.state::<Lenient>().map_err(|_| Error::raised(message))?.0.set(true);
+    Ok("".into())
 }
 
 fn lookup(executor: &Executor, api_version: Str, kind: Str, namespace: Str, name: Str) -> Result<Value> {

@@ -45,7 +45,7 @@ fn pieces(text: &str) -> Vec<&str> {
 }
 
 pub(super) fn collect(
-    outputs: BTreeMap<String, Output>,
+    outputs: &BTreeMap<String, Output>,
     chart_name: &str,
     subchart_notes: bool,
 ) -> Result<Rendered, RenderError> {
@@ -54,19 +54,19 @@ pub(super) fn collect(
     let mut notes = Vec::new();
     for (path, output) in outputs {
         rendered.influences |= output.influences;
-        if path == own_notes {
+        if *path == own_notes {
             notes.insert(0, output);
         } else if path.ends_with(NOTES) {
             notes.extend(subchart_notes.then_some(output));
         } else {
-            add_documents(&mut rendered, &path, &output)
+            add_documents(&mut rendered, path, output)
                 .map_err(|bad| RenderError::new(Fault::Output(bad), output.influences))?;
         }
     }
     for Output { text, influences } in notes {
         rendered.notes.extend((!rendered.notes.is_empty()).then_some('\n'));
-        rendered.notes.push_str(&String::from_utf8_lossy(&text));
-        rendered.notes_influences |= influences;
+        rendered.notes.push_str(&String::from_utf8_lossy(text));
+        rendered.notes_influences |= *influences;
     }
     rendered.hooks.sort_by(|a, b| install_order(&a.document.kind, &b.document.kind));
     rendered.documents.sort_by(|a, b| install_order(&a.kind, &b.kind));

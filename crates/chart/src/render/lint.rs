@@ -136,10 +136,11 @@ fn check_output(
         release.insert("IsInstall", false);
         release.insert("Revision", Int(0));
     }
-    stage.executor = stage.executor.with_state(Rc::new(Lenient));
+    stage.executor = stage.executor.with_state(Rc::new(Lenient::default()));
     let own = format!("{}/templates/", chart.metadata().name);
     let mut findings = Vec::new();
-    for (path, output) in stage.run()?.iter().filter(|(path, _)| path.starts_with(&own) && path.ends_with(".yaml")) {
+    for (path, output) in stage.run(None)?.iter().filter(|(path, _)| path.starts_with(&own) && path.ends_with(".yaml"))
+    {
         let has_selector = output.text.contains_str("matchLabels") || output.text.contains_str("matchExpressions");
         for (text, head) in read_documents(path, &output.text).map_err(Fault::Output)? {
             if WORKLOADS.contains(&head.kind.as_str()) && !has_selector {

@@ -10,6 +10,7 @@ mod objects;
 mod options;
 mod order;
 mod output;
+mod preview;
 mod probe;
 mod stage;
 mod validate;
@@ -31,6 +32,7 @@ pub use options::{Lookup, LookupError, Options, ReleaseInfo};
 use order::install_order;
 pub use order::uninstall_order;
 pub use output::{Document, Hook, HookEvent, Influences, Rendered};
+pub use preview::{Draw, Preview, preview};
 pub(crate) use probe::probe;
 pub(crate) use stage::Stage;
 
@@ -51,8 +53,8 @@ pub fn render(chart: &Chart, values: &Value, options: &Options) -> Result<Render
         check_kube_version(chart, &options.capabilities.kube_version)?;
 
         let entropy = Rc::new(if options.preview { Entropy::preview() } else { Entropy::system() });
-        let outputs = Stage::with_selection(&selection, values, options, &calls::FUNCTIONS, entropy)?.run()?;
-        let rendered = documents::collect(outputs, &chart.metadata().name, options.subchart_notes)?;
+        let outputs = Stage::with_selection(&selection, values, options, &calls::FUNCTIONS, entropy)?.run(None)?;
+        let rendered = documents::collect(&outputs, &chart.metadata().name, options.subchart_notes)?;
         Ok(Rendered { crds: selection.crds(), ..rendered })
     })
 }

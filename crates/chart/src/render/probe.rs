@@ -30,7 +30,7 @@ fn run(chart: &Chart, values: &Value, options: &Options) -> Result<Vec<String>, 
     let selection = Selection::new(chart, values)?;
     let entropy = Rc::new(Entropy::probe());
     let mut stage = Stage::with_selection(&selection, selection.coalesce(values)?, options, &FUNCTIONS, entropy)?;
-    stage.executor = stage.executor.with_state(Rc::new(Lenient));
+    stage.executor = stage.executor.with_state(Rc::new(Lenient::default()));
     Ok(stage.run_past_failures())
 }
 

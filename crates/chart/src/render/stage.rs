@@ -98,14 +98,22 @@ impl Stage {
         Ok(Self { executor, scope, trace, entropy, release: builder.release, scopes: builder.scopes, jobs })
     }
 
-    /// Runs each template, and gives the outputs by path.
-    pub(super) fn run(mut self) -> Result<BTreeMap<String, Output>, RenderError> {
+    /// Runs each template, and gives the outputs by path. Given `failed`, it notes there each template that fails
+    /// within the limits, and goes on.
+    pub(super) fn run(mut self, mut failed: Option<&mut Vec<String>>) -> Result<BTreeMap<String, Output>, RenderError> {
         let mut outputs = BTreeMap::new();
         for job in std::mem::take(&mut self.jobs) {
             let text = self.execute(&job);
             let volatile = self.entropy.take_usage() != Usage::default();
             let influences = Influences { volatile, ..self.trace.take() };
-            let text = text.map_err(|cause| RenderError::new(Fault::Template(cause), influences))?;
+            let text = match (text, &mut failed) {
+                (Ok(text), _) => text,
+                (Err(cause), Some(failed)) if cause.kind() != ErrorKind::Limit => {
+                    failed.push(job.path.clone());
+                    Vec::new()
+                }
+                (Err(cause), _) => return Err(RenderError::new(Fault::Template(cause), influences)),
+            };
             outputs.insert(job.path, Output { text, influences });
             if influences.revision {
                 self.watch_revision_again();

@@ -113,7 +113,7 @@ impl PrivateKey {
     pub(super) fn generate_rsa(executor: &Executor, size: RsaSize) -> Result<Self> {
         static PREVIEW_KEYS: [OnceLock<PrivateKey>; 2] = [OnceLock::new(), OnceLock::new()];
         let mut random = generator(executor)?;
-        if executor.state::<Entropy>()?.is_probe() {
+        if executor.state::<Entropy>()?.is_stand_in() {
             return Ok(Self::Ed25519(random.get_seed()));
         }
         let mut generate = || Self::Rsa(Box::new(generate_rsa(&mut random, size as usize)));

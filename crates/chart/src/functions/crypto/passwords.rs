@@ -24,6 +24,9 @@ fn bcrypt(executor: &Executor, password: Str) -> Result<String> {
     }
     let mut salt = [0; 16];
     generator(executor)?.fill_bytes(&mut salt);
+    if executor.state::<Entropy>()?.is_stand_in() {
+        return Ok(hex::encode(salt));
+    }
     let hash = bcrypt::hash_with_salt(password, BCRYPT_COST, salt).map_err(Error::new)?;
     Ok(hash.format_for_version(bcrypt::Version::TwoA))
 }

@@ -54,6 +54,11 @@ pub enum Transform {
 }
 
 impl Transform {
+    /// Whether its output follows from the manifest and the arguments alone, so that a plan can show its effect.
+    pub fn is_pure(&self) -> bool {
+        !matches!(self, Self::PostRenderer(_))
+    }
+
     /// What its output depends on, besides the manifest.
     pub(crate) fn fingerprint(&self) -> serde_json::Value {
         match self {
@@ -71,23 +76,34 @@ pub async fn render(
     options: Options,
     transforms: &[Transform],
 ) -> Result<Rendered, Error> {
-    let ReleaseInfo { name, namespace, .. } = options.release.clone();
+    let release = options.release.clone();
     let (shared_chart, shared_values) = (chart.clone(), values.clone());
-    let mut rendered =
+    let rendered =
         match blocking(move || chart::render::render(&shared_chart, &shared_values.resolved.values, &options)).await {
             Ok(rendered) => rendered,
             Err(error) => {
-                let values = values.probed(chart, &name, &namespace).await;
+                let values = values.probed(chart, &release.name, &release.namespace).await;
                 let origin = |path: &str| Some(values.resolved.source_of(&path.parse().ok()?).to_string());
                 let message = error.explain(&origin, &|text| values.redactor.redact(text));
                 return Err(Error::Render { message, influences: error.influences() });
             }
         };
+    transform(rendered, chart, values, &release, transforms).await
+}
+
+/// Rewrites what `chart` gave by each transform.
+pub(crate) async fn transform(
+    mut rendered: Rendered,
+    chart: &Chart,
+    values: &Values,
+    release: &ReleaseInfo,
+    transforms: &[Transform],
+) -> Result<Rendered, Error> {
     for transform in transforms {
         rendered.manifest = match transform {
             Transform::IncludeCrds => rendered.crd_manifest() + &rendered.manifest,
             Transform::PostRenderer(program) => {
-                let widened = values.widened_by(&rendered, chart, &name, &namespace);
+                let widened = values.widened_by(&rendered, chart, &release.name, &release.namespace);
                 program.run(&rendered.manifest, &widened.as_ref().unwrap_or(values).redactor).await?
             }
         };

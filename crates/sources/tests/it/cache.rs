@@ -14,7 +14,7 @@ fn parallel_runs_with_many_releases_download_each_file_once() {
         let requests = ["", "^1", "1.0.0", ""].map(|version| request(&repository.url(), "app", version));
         let loads = runs.iter().flat_map(|run| requests.iter().map(|request| run.load(request)));
         let charts = testbed::runtime().block_on(try_join_all(loads)).unwrap();
-        assert!(Arc::ptr_eq(&charts[0], &charts[2]));
+        assert!(Arc::ptr_eq(&charts[0].chart, &charts[2].chart));
         assert_eq!(repository.statuses("index.yaml"), [200, 304, 304]);
         assert_eq!(repository.statuses(".tgz"), [200]);
     }

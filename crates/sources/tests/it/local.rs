@@ -10,7 +10,7 @@ use crate::{Home, at_path, request};
 fn a_path_is_read_once_however_it_is_spelled() {
     let home = Home::new();
     let (sources, archive) = (home.sources(), home.write("a/app.tgz", echo_package("app", "1.0.0")));
-    let load = |path| testbed::runtime().block_on(sources.load(&at_path(path))).unwrap();
+    let load = |path| testbed::runtime().block_on(sources.load(&at_path(path))).unwrap().chart;
     assert!(Arc::ptr_eq(&load(&archive), &load(&home.path("a/../a/app.tgz"))));
 }
 
@@ -21,7 +21,7 @@ fn a_chart_that_appears_later_is_found() {
     let load = || testbed::runtime().block_on(sources.load(&at_path(&home.path("app"))));
     assert!(load().is_err_and(|error| error.is_not_found()));
     home.write("app/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n");
-    assert_eq!(load().unwrap().metadata().name, "app");
+    assert_eq!(load().unwrap().chart.metadata().name, "app");
 }
 
 #[test]

@@ -104,7 +104,7 @@ pub(crate) async fn transform(
             Transform::IncludeCrds => rendered.crd_manifest() + &rendered.manifest,
             Transform::PostRenderer(program) => {
                 let widened = values.widened_by(&rendered, chart, &release.name, &release.namespace);
-                program.run(&rendered.manifest, &widened.as_ref().unwrap_or(values).redactor).await?
+                program.run(&rendered.manifest, &widened.as_deref().unwrap_or(values).redactor).await?
             }
         };
     }

@@ -37,7 +37,8 @@ fn walk(live: &mut Value, attempt: &Value, wanted: &Value, ours: &Value, theirs:
         walk(live, attempt, wanted, &ours[entry], &theirs[entry]);
         true
     };
-    let keys: Vec<_> = ours.as_object().into_iter().flat_map(|set| set.keys()).filter_map(item_fields).collect();
+    let keys: Vec<_> =
+        ours.as_object().into_iter().flat_map(|set| set.keys()).filter_map(|entry| item_fields(entry)).collect();
     // A list without keys is one field, which a controller takes over by completing its items.
     if keys.is_empty() && attempt.is_array() && wanted.is_array() && attempt != wanted && covers(live, attempt) {
         return live.clone_from(wanted);
@@ -54,7 +55,7 @@ fn walk(live: &mut Value, attempt: &Value, wanted: &Value, ours: &Value, theirs:
 }
 
 /// What identifies a list's item in a field set: `k:{"name":"a"}`, or the whole item, as in `v:"a"`.
-fn item_fields(entry: &String) -> Option<(&str, Value)> {
+fn item_fields(entry: &str) -> Option<(&str, Value)> {
     Some((entry, serde_json::from_str(entry.strip_prefix("k:").or(entry.strip_prefix("v:"))?).ok()?))
 }
 

@@ -32,7 +32,7 @@ fn doubtful_words(line: &str, is_image: bool) -> Vec<Range<usize>> {
     // Elsewhere a quote may be a character of a password.
     let is_json = line.contains("\":");
     let (mut doubtful, mut last_name) = (Vec::new(), "");
-    for range in runs(line, |c| !c.is_whitespace() && !(is_json && c == '"')) {
+    for range in runs(line, |c| !(c.is_whitespace() || is_json && c == '"')) {
         let word = &line[range.clone()];
         let (name, value) = split_name(word);
         let start = range.end - value.len();

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tf_provider::schema::{Attribute, AttributeConstraint, AttributeType, Block, FunctionSchema, NestedBlock};
+use tf_provider::schema::{Attribute, AttributeConstraint, AttributeType, Block, FunctionSchema, NestedBlock, Schema};
 
 use crate::plugin::schema::{body, fields, is_write_only};
 
@@ -38,6 +38,15 @@ fn pages() -> BTreeMap<String, String> {
     for (name, schema) in catalog.data_source_schemas() {
         let path = format!("data-sources/{}", name.trim_start_matches("helm_"));
         add(path, format!("{name} (data source)"), &schema.block.description.content, sections(&schema.block, false));
+    }
+    for (folder, kind, schemas) in [
+        ("ephemeral-resources", "ephemeral resource", Vec::from_iter(catalog.ephemeral_schemas())),
+        ("list-resources", "list resource", Vec::from_iter(catalog.list_schemas())),
+    ] {
+        for (name, Schema { block, .. }) in schemas {
+            let path = format!("{folder}/{}", name.trim_start_matches("helm_"));
+            add(path, format!("{name} ({kind})"), &block.description.content, sections(&block, false));
+        }
     }
     for (name, schema) in catalog.function_schemas() {
         add(

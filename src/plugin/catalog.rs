@@ -25,13 +25,21 @@ pub(crate) struct Catalog {
     pub(super) provider: Box<dyn Configurable>,
     pub(super) resources: BTreeMap<&'static str, Box<dyn WireResource>>,
     pub(super) data_sources: BTreeMap<&'static str, Box<dyn WireDataSource>>,
+    /// They hold nothing that must be renewed or closed, so opening one is a read.
+    pub(super) ephemeral_resources: BTreeMap<&'static str, Box<dyn WireDataSource>>,
     pub(super) functions: BTreeMap<&'static str, Box<dyn WireFunction>>,
 }
 
 impl Catalog {
     pub(crate) fn new(provider: impl Configurable) -> Self {
         let provider = Box::new(provider);
-        Self { provider, resources: BTreeMap::new(), data_sources: BTreeMap::new(), functions: BTreeMap::new() }
+        Self {
+            provider,
+            resources: BTreeMap::new(),
+            data_sources: BTreeMap::new(),
+            ephemeral_resources: BTreeMap::new(),
+            functions: BTreeMap::new(),
+        }
     }
 
     pub(crate) fn resource(mut self, name: &'static str, resource: impl Managed) -> Self {
@@ -45,6 +53,15 @@ impl Catalog {
         Model: Serialize + DeserializeOwned + Send,
     {
         self.data_sources.insert(name, Box::new(Served(data_source)));
+        self
+    }
+
+    pub(crate) fn ephemeral_resource<D, Model>(mut self, name: &'static str, resource: D) -> Self
+    where
+        D: 'static + for<'a> DataSource<State<'a> = Model, ProviderMetaState<'a> = ValueEmpty>,
+        Model: Serialize + DeserializeOwned + Send,
+    {
+        self.ephemeral_resources.insert(name, Box::new(Served(resource)));
         self
     }
 
@@ -69,6 +86,14 @@ impl Catalog {
 
     pub(crate) fn data_source_schemas(&self) -> impl Iterator<Item = (&'static str, Schema)> {
         self.data_sources.iter().map(|(name, data_source)| (*name, data_source.schema()))
+    }
+
+    pub(crate) fn ephemeral_schemas(&self) -> impl Iterator<Item = (&'static str, Schema)> {
+        self.ephemeral_resources.iter().map(|(name, resource)| (*name, resource.schema()))
+    }
+
+    pub(crate) fn list_schemas(&self) -> impl Iterator<Item = (&'static str, Schema)> {
+        self.resources.iter().filter_map(|(name, resource)| Some((*name, resource.list_schema()?)))
     }
 
     pub(crate) fn function_schemas(&self) -> impl Iterator<Item = (&'static str, FunctionSchema)> {

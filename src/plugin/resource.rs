@@ -27,6 +27,16 @@ pub(crate) struct IdentityField {
     pub(crate) import_default: Option<&'static str>,
 }
 
+/// The `config` of a `list` block.
+pub(crate) type ListConfig = BTreeMap<String, Value<Tree>>;
+
+/// An object that `terraform query` found.
+pub(crate) struct Listed<T> {
+    pub(crate) display_name: String,
+    /// Terraform generates a configuration from its arguments.
+    pub(crate) state: T,
+}
+
 /// What a resource needs beyond `tf_provider`'s trait.
 ///
 /// Its `read` says that the object is gone by returning `None` with no error.
@@ -53,6 +63,20 @@ pub(crate) trait Managed:
     ) -> Option<(Self::Model, Self::Private)> {
         self.plan_create(diagnostics, proposed, config, Value::Null).await
     }
+
+    /// The arguments of its `list` block, if `terraform query` can list it.
+    fn list_schema(&self) -> Option<Schema> {
+        None
+    }
+
+    fn validate_list(&self, _config: &ListConfig) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    /// At most `limit` of the objects that exist.
+    async fn list(&self, _: &mut Diagnostics, _config: ListConfig, _limit: usize) -> Option<Vec<Listed<Self::Model>>> {
+        None
+    }
 }
 
 /// A resource's side of each call, free of its types. Replies leave diagnostics to the caller.
@@ -66,6 +90,9 @@ pub(super) trait WireResource: Send + Sync {
     async fn plan(&self, diags: &mut Diagnostics, request: proto::PlanRequest) -> Option<proto::PlanReply>;
     async fn apply(&self, diags: &mut Diagnostics, request: &proto::ApplyRequest) -> Option<(Encoded, Vec<u8>)>;
     async fn import(&self, diags: &mut Diagnostics, request: proto::ImportRequest) -> Option<(Encoded, Vec<u8>)>;
+    fn list_schema(&self) -> Option<Schema>;
+    fn validate_list(&self, config: Option<&Encoded>) -> Result<(), Problem>;
+    async fn list(&self, diags: &mut Diagnostics, request: &proto::ListRequest) -> Option<Vec<Listed<Encoded>>>;
 }
 
 pub(super) struct Served<R>(pub(super) R);
@@ -154,6 +181,27 @@ impl<R: Managed> WireResource for Served<R> {
         };
         encode_both(self.0.import(diags, id).await?).report(diags)
     }
+
+    fn list_schema(&self) -> Option<Schema> {
+        self.0.list_schema()
+    }
+
+    fn validate_list(&self, config: Option<&Encoded>) -> Result<(), Problem> {
+        self.0.validate_list(&list_config(config)?)
+    }
+
+    async fn list(&self, diags: &mut Diagnostics, request: &proto::ListRequest) -> Option<Vec<Listed<Encoded>>> {
+        let config = list_config(request.config.as_ref()).report(diags)?;
+        let found = self.0.list(diags, config, request.limit.try_into().unwrap_or_default()).await?;
+        let encoded =
+            found.into_iter().map(|Listed { display_name, state }| Ok(Listed { display_name, state: encode(&state)? }));
+        encoded.collect::<Result<_, Problem>>().report(diags)
+    }
+}
+
+/// A `list` block may have no `config`.
+fn list_config(config: Option<&Encoded>) -> Result<ListConfig, Problem> {
+    decode(config).map(Value::unwrap_or_default)
 }
 
 pub(super) fn stored_json(request: &proto::UpgradeRequest) -> Result<Json, Problem> {

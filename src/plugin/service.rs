@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use futures::StreamExt;
+use futures::stream::{self, BoxStream};
+use tf_provider::schema::Schema;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 
@@ -10,7 +13,7 @@ use super::deferral::Deferral;
 use super::diagnostics::Report;
 use super::guard::{Call, abandonable, guarded};
 use super::proto::{self, provider_server};
-use super::resource::{identity_of, stored_json};
+use super::resource::{Listed, identity_of, stored_json};
 use super::{schema_wire, wire};
 
 pub(super) struct Service {
@@ -31,6 +34,10 @@ fn find<'a, T: ?Sized>(offered: &'a BTreeMap<&'static str, Box<T>>, name: &str) 
     offered.get(name).map(AsRef::as_ref).ok_or_else(|| Status::not_found(format!("this provider has no {name}")))
 }
 
+fn by_name(schemas: impl Iterator<Item = (&'static str, Schema)>) -> HashMap<String, proto::Schema> {
+    schemas.map(|(name, schema)| (name.into(), schema_wire::schema(&schema))).collect()
+}
+
 impl Service {
     fn functions(&self) -> HashMap<String, proto::Function> {
         self.catalog.function_schemas().map(|(name, schema)| (name.into(), schema_wire::function(&schema))).collect()
@@ -39,13 +46,16 @@ impl Service {
 
 #[tonic::async_trait]
 impl provider_server::Provider for Service {
+    type ListResourceStream = BoxStream<'static, Result<proto::ListEvent, Status>>;
+
     async fn get_provider_schema(&self, _: Request<proto::Nothing>) -> Reply<proto::Schemas> {
         let resources = self.catalog.resource_schemas();
-        let data_sources = self.catalog.data_source_schemas();
         reply(proto::Schemas {
             provider: Some(schema_wire::schema(&self.catalog.provider_schema())),
             resources: resources.map(|(name, schema)| (name.into(), schema_wire::resource_schema(&schema))).collect(),
-            data_sources: data_sources.map(|(name, schema)| (name.into(), schema_wire::schema(&schema))).collect(),
+            data_sources: by_name(self.catalog.data_source_schemas()),
+            ephemeral_resources: by_name(self.catalog.ephemeral_schemas()),
+            list_resources: by_name(self.catalog.list_schemas()),
             functions: self.functions(),
             capabilities: Some(proto::schemas::Capabilities { schema_request_optional: true }),
         })
@@ -156,6 +166,38 @@ impl provider_server::Provider for Service {
         reply(proto::ImportReply { resources: imported.into_iter().collect(), diagnostics, deferred: None })
     }
 
+    async fn validate_list_resource_config(
+        &self,
+        request: Request<proto::ListValidateRequest>,
+    ) -> Reply<proto::Verdict> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let resource = find(&self.catalog.resources, &request.type_name)?;
+        let outcome =
+            guarded(async { resource.validate_list(request.config.as_ref()).report(&mut call.diagnostics) }).await;
+        reply(proto::Verdict { diagnostics: call.finish(outcome).1 })
+    }
+
+    async fn list_resource(&self, request: Request<proto::ListRequest>) -> Reply<Self::ListResourceStream> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let resource = find(&self.catalog.resources, &request.type_name)?;
+        let outcome = abandonable(&self.stop, resource.list(&mut call.diagnostics, &request)).await;
+        let (found, diagnostics) = call.finish(outcome);
+        let event = |listed: Listed<proto::Encoded>| proto::ListEvent {
+            identity: identity_of(resource.identity_fields(), Some(&listed.state)),
+            display_name: listed.display_name,
+            resource_object: request.include_resource_object.then_some(listed.state),
+            diagnostics: Vec::new(),
+        };
+        let mut events: Vec<_> = found.into_iter().flatten().map(event).collect();
+        // Terraform stops reading at its limit, and some versions at an event without an identity.
+        match events.first_mut() {
+            Some(first) => first.diagnostics = diagnostics,
+            None if !diagnostics.is_empty() => events.push(proto::ListEvent { diagnostics, ..Default::default() }),
+            None => {}
+        }
+        reply(stream::iter(events).map(Ok).boxed())
+    }
+
     async fn validate_data_resource_config(&self, request: Request<proto::DataRequest>) -> Reply<proto::Verdict> {
         let (request, mut call) = (request.into_inner(), Call::default());
         let data_source = find(&self.catalog.data_sources, &request.type_name)?;
@@ -174,6 +216,29 @@ impl provider_server::Provider for Service {
         mimalloc::collect(true);
         let (state, diagnostics) = call.finish(outcome);
         reply(proto::DataReply { state, diagnostics, deferred: None })
+    }
+
+    async fn validate_ephemeral_resource_config(&self, request: Request<proto::OpenRequest>) -> Reply<proto::Verdict> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let resource = find(&self.catalog.ephemeral_resources, &request.type_name)?;
+        let outcome = guarded(resource.validate(&mut call.diagnostics, request.config)).await;
+        reply(proto::Verdict { diagnostics: call.finish(outcome).1 })
+    }
+
+    async fn open_ephemeral_resource(&self, request: Request<proto::OpenRequest>) -> Reply<proto::OpenReply> {
+        let (request, mut call) = (request.into_inner(), Call::default());
+        let resource = find(&self.catalog.ephemeral_resources, &request.type_name)?;
+        if let deferred @ Some(_) = self.deferral.of(request.capabilities) {
+            return reply(proto::OpenReply { result: request.config, diagnostics: Vec::new(), deferred });
+        }
+        let outcome = abandonable(&self.stop, resource.read(&mut call.diagnostics, request.config)).await;
+        mimalloc::collect(true);
+        let (result, diagnostics) = call.finish(outcome);
+        reply(proto::OpenReply { result, diagnostics, deferred: None })
+    }
+
+    async fn close_ephemeral_resource(&self, _: Request<proto::Nothing>) -> Reply<proto::Nothing> {
+        reply(proto::Nothing {})
     }
 
     async fn call_function(&self, request: Request<proto::CallRequest>) -> Reply<proto::CallReply> {

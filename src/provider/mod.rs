@@ -17,7 +17,7 @@ use crate::functions::{EnvRefs, MergeValues};
 use crate::plugin::{Catalog, Configurable, Problem, Tree};
 use crate::release::Release;
 use crate::step_limit;
-use crate::template::Template;
+use crate::template::{Mode, Template};
 use crate::values::Values;
 
 pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
@@ -26,8 +26,9 @@ pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
         .resource("helm_release", Release(provider.clone()))
         .resource("helm_application", Application(provider.clone()))
         .resource("helm_application_template", ApplicationTemplate)
-        .data_source("helm_template", Template(provider.clone()))
-        .data_source("helm_values", Values(provider))
+        .data_source("helm_template", Template(provider.clone(), Mode::Data))
+        .data_source("helm_values", Values(provider.clone()))
+        .ephemeral_resource("helm_template", Template(provider, Mode::Ephemeral))
         .function("env_refs", EnvRefs)
         .function("merge_values", MergeValues)
 }

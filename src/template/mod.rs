@@ -1,4 +1,4 @@
-//! `data "helm_template"`: a chart rendered with values, and installed nowhere.
+//! `helm_template`, as a data source and as an ephemeral resource: a chart rendered with values, and installed nowhere.
 
 mod model;
 mod outputs;
@@ -19,7 +19,16 @@ use crate::provider::Provider;
 /// hashicorp/helm's default for `timeouts.read`.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
 
-pub(crate) struct Template(pub(crate) Provider);
+/// What becomes of the render.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    /// It is kept in state.
+    Data,
+    /// It reaches neither plan nor state, so it may read Secrets.
+    Ephemeral,
+}
+
+pub(crate) struct Template(pub(crate) Provider, pub(crate) Mode);
 
 #[async_trait]
 impl DataSource for Template {
@@ -27,11 +36,11 @@ impl DataSource for Template {
     type ProviderMetaState<'a> = ValueEmpty;
 
     fn schema(&self, _: &mut Diagnostics) -> Option<Schema> {
-        Some(schema::schema())
+        Some(schema::schema(self.1))
     }
 
     async fn validate<'a>(&self, diags: &mut Diagnostics, config: Model) -> Option<()> {
-        config.check(diags);
+        config.check(diags, self.1);
         Some(())
     }
 
@@ -39,12 +48,13 @@ impl DataSource for Template {
         let session = self.0.session().report(diags)?;
         let limit = config.time_limit().report(diags)?.unwrap_or(DEFAULT_TIME_LIMIT);
         let state = tokio::select! {
-            state = read::read(diags, session, config.with_defaults()) => state,
+            state = read::read(diags, session, config.clone().with_defaults(), self.1) => state,
             () = tokio::time::sleep(limit) => {
                 Err(Problem::new("Cannot render the chart in time", format!("timeouts.read ({limit:?}) has passed.")))
             }
             () = session.stop.cancelled() => Err(Problem::new("Interrupted", "The chart was not rendered.")),
         };
-        state.report(diags)
+        let state = state.report(diags)?;
+        Some(if self.1 == Mode::Data { state } else { config.with_results_of(state) })
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use tf_provider::value::Value;
 use tf_provider::{AttributePath, Diagnostics};
 
+use super::Mode;
 use super::outputs::Outputs;
 use crate::arguments::{self, ChartArguments, Known, Operation, Setting, UntilKnown, ValuesArguments};
 use crate::arguments::{WriteOnlyArguments, assumed_capabilities, default_to, is_on, known};
@@ -55,7 +56,7 @@ pub(crate) struct Model {
 
 impl Model {
     /// Reports each fault that shows with no chart and no cluster.
-    pub(super) fn check(&self, diags: &mut Diagnostics) {
+    pub(super) fn check(&self, diags: &mut Diagnostics, mode: Mode) {
         let checks = [
             arguments::check_release_name("name", &self.name),
             assumed_capabilities(&self.kube_version, &self.api_versions).map(drop),
@@ -67,7 +68,7 @@ impl Model {
             check.until_known().report(diags);
         }
         self.values.validate(diags, &self.write_only());
-        if self.values.references().is_ok() {
+        if mode == Mode::Data && self.values.references().is_ok() {
             self.values.plain_references().until_known().report(diags);
         }
         for name in self.idle_arguments() {
@@ -124,6 +125,13 @@ impl Model {
         self
     }
 
+    /// This configuration with only the computed attributes of `read`. Terraform refuses any other difference in an
+    /// ephemeral resource.
+    pub(super) fn with_results_of(mut self, read: Self) -> Self {
+        self.chart.version = read.chart.version;
+        Self { namespace: read.namespace, outputs: read.outputs, ..self }
+    }
+
     pub(super) fn time_limit(&self) -> Known<Option<Duration>> {
         arguments::timeout(&self.timeouts, Operation::Read, &[Operation::Read])
     }
@@ -133,7 +141,7 @@ impl Model {
         self.values.is_wanted()
     }
 
-    pub(super) fn spec(&self) -> Known<Spec> {
+    pub(super) fn spec(&self, mode: Mode) -> Known<Spec> {
         let text = |argument| known(argument).map(|text: Option<&String>| text.cloned().unwrap_or_default());
         let mut transforms = Vec::from_iter(is_on(&self.include_crds)?.then_some(Transform::IncludeCrds));
         transforms.extend(arguments::transforms(&self.postrender)?);
@@ -141,7 +149,7 @@ impl Model {
             name: text(&self.name)?,
             namespace: text(&self.namespace)?,
             inputs: self.values.inputs(&self.write_only())?,
-            references: self.values.plain_references()?,
+            references: if mode == Mode::Data { self.values.plain_references()? } else { self.values.references()? },
             transforms,
             subchart_notes: is_on(&self.render_subchart_notes)?,
             skip_schema_validation: is_on(&self.skip_schema_validation)?,

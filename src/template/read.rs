@@ -11,18 +11,24 @@ use engine::{Error, Session, Warning, release};
 use tf_provider::Diagnostics;
 use tf_provider::value::Value;
 
+use super::Mode;
 use super::model::Model;
 use super::outputs::Outputs;
 use crate::arguments::{default_to, is_on, known, known_items, seconds, warn_all};
 use crate::plugin::Problem;
 
-pub(super) async fn read(diags: &mut Diagnostics, session: &Session, mut model: Model) -> Result<Model, Problem> {
+pub(super) async fn read(
+    diags: &mut Diagnostics,
+    session: &Session,
+    mut model: Model,
+    mode: Mode,
+) -> Result<Model, Problem> {
     let outputs = if model.is_wanted()? {
         let loaded = session.sources.load(&model.chart.request()?).await.map_err(Error::from)?;
         warn_all(diags, Warning::of_source(&loaded));
         let chart = loaded.chart;
         default_to(&mut model.chart.version, chart.metadata().version.clone());
-        render(diags, session, &model, chart).await?
+        render(diags, session, &model, model.spec(mode)?, chart).await?
     } else {
         Outputs::of(Vec::new(), &[], String::new())
     };
@@ -34,9 +40,9 @@ async fn render(
     diags: &mut Diagnostics,
     session: &Session,
     model: &Model,
+    spec: Spec,
     chart: Arc<Chart>,
 ) -> Result<Outputs, Problem> {
-    let spec = model.spec()?;
     let release =
         ReleaseInfo { is_upgrade: is_on(&model.is_upgrade)?, ..ReleaseInfo::install(&spec.name, &spec.namespace) };
     let validate = is_on(&model.validate)?;

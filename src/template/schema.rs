@@ -2,12 +2,13 @@
 
 use tf_provider::schema::Schema;
 
+use super::Mode;
 use crate::arguments::{self, ChartArguments, Operation, Setting, ValuesArguments};
 use crate::plugin::schema::{
     Bool, Named, Number, Text, block, computed, defaulted, list_of, map_of, optional, required, sensitive,
 };
 
-pub(super) fn schema() -> Schema {
+pub(super) fn schema(mode: Mode) -> Schema {
     let attributes = [
         release(),
         ChartArguments::schema(optional),
@@ -16,9 +17,18 @@ pub(super) fn schema() -> Schema {
         listing(),
         install_only(),
         outputs(),
+        if mode == Mode::Ephemeral { ephemeral() } else { Vec::new() },
     ];
-    let description = "Renders a chart as `helm template` does, and installs nothing. It needs no cluster unless \
-                       `validate` or `values_from` is set. All that it reads and renders is kept in state, in plain text.";
+    let description = match mode {
+        Mode::Data => {
+            "Renders a chart as `helm template` does, and installs nothing. It needs no cluster unless `validate` or \
+             `values_from` is set. All that it reads and renders is kept in state, in plain text."
+        }
+        Mode::Ephemeral => {
+            "Renders a chart as the data source does, but keeps nothing in a plan or in state. So it takes ephemeral \
+             values, and `values_from` may name a Secret. It needs Terraform 1.10 or OpenTofu 1.11."
+        }
+    };
     Schema { version: 0, block: block(description, attributes.concat(), ValuesArguments::blocks()) }
 }
 
@@ -77,5 +87,18 @@ fn outputs() -> Vec<Named> {
         computed("id", Text, "The release's name."),
         sensitive(computed("merged_values", Text, "The merged values as JSON with their real secrets, except those of `set_wo`.")),
         computed("values_hash", Text, "Hex SHA-256 of the merged values, with secrets cloaked."),
+    ]
+}
+
+/// What replaces the attributes of these names in the ephemeral resource.
+#[rustfmt::skip]
+fn ephemeral() -> Vec<Named> {
+    vec![
+        sensitive(optional("set_wo", Setting::list_type(), "Single values over `set_sensitive` that stay out of `merged_values` and `values_hash`.")),
+        computed("manifest", Text, "Every document, hooks included, in the data source's order."),
+        computed("manifests", map_of(Text), "The documents of each template, by its path in the chart."),
+        computed("crds", list_of(Text), "The files of `crds/`, in the chart and its enabled subcharts."),
+        computed("notes", Text, "The rendered `NOTES.txt`."),
+        sensitive(computed("merged_values", Text, "The merged values as JSON with their real secrets, except those of `set_wo` and those from a Secret.")),
     ]
 }

@@ -1,7 +1,8 @@
-//! `data "helm_template"` and the `template` command.
+//! `helm_template` and the `template` command.
 
 mod command;
 mod data_source;
+mod ephemeral;
 mod step_limit;
 mod validate;
 

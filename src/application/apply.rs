@@ -1,14 +1,15 @@
 //! Creates, updates and destroys an application, and says what a failure leaves behind.
 
 use engine::application::{Application, Component, Failure};
-use engine::{Error, Session, Warning, release};
+use engine::release::{self, Expected};
+use engine::{Error, Session, Warning};
 use tf_provider::Diagnostics;
 
 use super::blueprint::Part;
 use super::failure;
 use super::model::{Arguments, Entry, Model};
 use super::private::Private;
-use crate::arguments::{import_block, known_or, warn_all};
+use crate::arguments::{import_block, known_or, warn_about, warn_all};
 use crate::plugin::{Problem, Report};
 
 /// A failure gives no state, because Terraform would taint it and next destroy what had succeeded.
@@ -17,7 +18,8 @@ pub(super) async fn create(session: &Session, diags: &mut Diagnostics, planned: 
     let mut application = empty.application(session, &Private::default(), &planned.arguments).report(diags)?;
     let parts = planned.arguments.parts().report(diags)?;
     if deploy(diags, &mut application, &parts, &planned, None).await.is_some() {
-        return Some(empty.with_members(Private::default(), application));
+        let (state, private) = empty.with_members(Private::default(), application);
+        return Some((as_planned(state, &planned), private));
     }
     let kept: Vec<_> = parts.iter().map(Part::name).filter(|name| application.members.contains_key(*name)).collect();
     if !kept.is_empty() {
@@ -43,17 +45,19 @@ pub(super) async fn update(
     let parts = planned.arguments.parts().report(diags)?;
     let is_done = deploy(diags, &mut application, &parts, &planned, Some((&prior, &private))).await.is_some()
         && remove_all_but(diags, &mut application, &parts, &prior.arguments, &planned.arguments).await.is_some();
-    let (mut state, private) = prior.with_members(private, application);
-    if is_done {
-        state.arguments = planned.arguments.clone();
-        // Drift that is only reported stays as the refresh found it.
-        for (name, entry) in state.releases.iter_mut().flatten() {
-            if let Some(planned) = planned.entry(name) {
-                entry.drift = known_or(planned.drift.clone(), entry.drift.clone());
-            }
+    let (state, private) = prior.with_members(private, application);
+    Some((if is_done { as_planned(state, &planned) } else { state }, private))
+}
+
+/// Takes the arguments from the plan, with its changes and the drift that is only reported.
+fn as_planned(mut state: Model, planned: &Model) -> Model {
+    for (name, entry) in state.releases.iter_mut().flatten() {
+        if let Some(planned) = planned.entry(name) {
+            entry.changes = known_or(planned.changes.clone(), entry.changes.clone());
+            entry.drift = known_or(planned.drift.clone(), entry.drift.clone());
         }
     }
-    Some((state, private))
+    Model { arguments: planned.arguments.clone(), ..state }
 }
 
 pub(super) async fn destroy(session: &Session, diags: &mut Diagnostics, prior: Model, private: Private) -> Option<()> {
@@ -70,11 +74,13 @@ async fn deploy(
 ) -> Option<()> {
     let session = application.session;
     let mut components = Vec::new();
-    let mut warnings = Vec::new();
     for part in parts {
-        components
-            .push(session.unless_stopped(component(session, part, planned, prior, &mut warnings)).await.report(diags)?);
+        let mut warnings = Vec::new();
+        let loaded = session.unless_stopped(component(session, part, planned, prior, &mut warnings)).await;
+        warn_about(diags, (part.namespace(), part.name()), warnings);
+        components.push(loaded.report(diags)?);
     }
+    let mut warnings = Vec::new();
     let outcome = application.deploy(&components, prior.is_none(), &mut warnings).await;
     warn_all(diags, warnings);
     let Err(failures) = outcome else { return Some(()) };
@@ -120,7 +126,11 @@ async fn component(
         desired: part.desired(&chart),
         source: part.request.clone(),
         options,
-        no_revision: entry.revision.is_value(),
+        expected: Expected {
+            no_revision: entry.revision.is_value(),
+            merged_values: None,
+            has_changes: entry.changes.is_value(),
+        },
     })
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chart::model::Chart;
 use engine::Session;
 use engine::application::Application;
-use engine::release::{Options, Owner, Summary};
+use engine::release::{Options, Owner, RecreatedKind, Summary};
 use engine::storage::Status;
 use serde::{Deserialize, Serialize};
 use tf_provider::value::Value;
@@ -13,7 +13,8 @@ use tf_provider::value::Value;
 use super::private::{Member, Private};
 use super::template::Revision;
 use crate::arguments::{
-    DriftArguments, Gap, Known, ObjectDrift, count, default_namespace, default_to, is_on, known, promised, seconds,
+    DriftArguments, Gap, Known, ObjectDrift, count, default_namespace, default_to, is_on, known, parse_each, promised,
+    seconds,
 };
 use crate::plugin::Number;
 
@@ -44,6 +45,7 @@ pub(super) struct Arguments {
     pub(super) atomic: Value<bool>,
     pub(super) skip_schema_validation: Value<bool>,
     pub(super) max_history: Value<Number>,
+    pub(super) recreate_on_immutable: Value<Vec<Value<String>>>,
     #[serde(flatten)]
     pub(super) drift: DriftArguments,
 }
@@ -57,6 +59,7 @@ pub(super) struct Entry {
     pub(super) values: Value<String>,
     pub(super) values_hash: Value<String>,
     pub(super) chart_digest: Value<String>,
+    pub(super) changes: Value<Vec<String>>,
     pub(super) drift: Value<Vec<String>>,
 }
 
@@ -94,7 +97,8 @@ impl Model {
         private.members.retain(|name, _| application.members.contains_key(name));
         for (name, member) in application.members {
             if let Some(live) = &member.live {
-                releases.insert(name.clone(), Entry::of(&live.summary, member.prior.chart_digest.clone()));
+                let entry = Entry::of(&live.summary, member.prior.chart_digest.clone());
+                releases.insert(name.clone(), Entry { changes: Value::Value(member.changes.clone()), ..entry });
                 private.members.insert(name, Member::new(live, &member));
             }
         }
@@ -124,6 +128,10 @@ impl Arguments {
         self.drift.mode(ObjectDrift::Correct)
     }
 
+    pub(super) fn recreated_kinds(&self) -> Known<Vec<RecreatedKind>> {
+        parse_each("recreate_on_immutable", &self.recreate_on_immutable)
+    }
+
     pub(super) fn options(&self) -> Known<Options> {
         let defaults = Options::default();
         Ok(Options {
@@ -132,6 +140,7 @@ impl Arguments {
             atomic: is_on(&self.atomic)?,
             create_namespace: is_on(&self.create_namespace)?,
             max_history: count("max_history", &self.max_history)?.unwrap_or_default() as usize,
+            recreate_on_immutable: self.recreated_kinds()?,
             correct_drift: self.drift.correction(ObjectDrift::Correct)?,
             ..defaults
         })
@@ -139,7 +148,7 @@ impl Arguments {
 }
 
 impl Entry {
-    /// What a release's record says, with no drift.
+    /// What a release's record says, with no changes or drift.
     pub(super) fn of(summary: &Summary, chart_digest: Option<String>) -> Self {
         Self {
             revision: Value::Value(summary.revision),
@@ -148,6 +157,7 @@ impl Entry {
             values: Value::Value(summary.view.json.clone()),
             values_hash: Value::Value(summary.view.hash.clone()),
             chart_digest: chart_digest.into(),
+            changes: Value::Value(Vec::new()),
             drift: Value::Value(Vec::new()),
         }
     }
@@ -161,6 +171,7 @@ impl Entry {
             values: Value::Unknown,
             values_hash: Value::Unknown,
             chart_digest: promised(chart.map(|chart| chart.digest().into())),
+            changes: Value::Unknown,
             drift: Value::Value(Vec::new()),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use engine::release::{self, ChosenChart, PlannedOutputs, Preview};
+use engine::release::{self, ChosenChart, Options, PlannedOutputs, Preview};
 use engine::{Error, Session, Warning};
 use futures::future::join_all;
 use tf_provider::Diagnostics;
@@ -12,7 +12,7 @@ use super::blueprint::Part;
 use super::model::{Entry, Model};
 use super::private::Private;
 use super::{failure, rules};
-use crate::arguments::{ObjectDrift, UntilKnown, promised, unavailable_chart, warn_all};
+use crate::arguments::{ObjectDrift, UntilKnown, promised, unavailable_chart, warn_about};
 use crate::plugin::Report;
 
 /// What there is before the apply.
@@ -45,9 +45,10 @@ pub(super) async fn plan(
         return Some(Model::undecided(arguments, prior));
     };
     let keeps_drift = arguments.object_drift().is_ok_and(|mode| mode == ObjectDrift::Warn);
+    let options = arguments.options().until_known().report(diags)?;
     let preview = async |part: &Part| {
         let mut warnings = Vec::new();
-        let outcome = entry(session, part, before, keeps_drift, &mut warnings).await;
+        let outcome = entry(session, part, before, options.as_ref(), keeps_drift, &mut warnings).await;
         // Unedited arguments never fail for want of a chart, since `terraform destroy` plans them too.
         if let Err(Error::ChartUnavailable { cause, is_needed }) = &outcome
             && let Some(entry) =
@@ -65,7 +66,7 @@ pub(super) async fn plan(
     let previews: Vec<_> = parts.iter().map(preview).collect();
     let mut releases = BTreeMap::new();
     for (part, (outcome, warnings)) in parts.iter().zip(join_all(previews).await) {
-        warn_all(diags, warnings);
+        warn_about(diags, (part.namespace(), part.name()), warnings);
         if let Some(entry) = outcome.map_err(|error| failure(part.name(), error)).report(diags) {
             releases.insert(part.name().to_owned(), entry);
         }
@@ -77,6 +78,7 @@ async fn entry(
     session: &Session,
     part: &Part,
     before: Before<'_>,
+    options: Option<&Options>,
     keeps_drift: bool,
     warnings: &mut Vec<Warning>,
 ) -> Result<Entry, Error> {
@@ -86,9 +88,10 @@ async fn entry(
         let chart =
             release::choose_chart(session, &part.request, member.installed(entry, part).as_ref(), warnings).await?;
         let prior = private.member(part.name(), entry).prior;
-        return Ok(match release::preview_upgrade(session, &part.desired(&chart), &prior, warnings).await? {
+        return Ok(match release::preview_upgrade(session, &part.desired(&chart), options, &prior, warnings).await? {
             Preview::InSync { summary, .. } => {
-                let in_sync = Entry::of(&summary, Some(chart.chart.digest().into()));
+                let in_sync =
+                    Entry { changes: entry.changes.clone(), ..Entry::of(&summary, Some(chart.chart.digest().into())) };
                 if keeps_drift { Entry { drift: entry.drift.clone(), ..in_sync } } else { in_sync }
             }
             Preview::Revision(outputs) => coming(&chart, outputs),
@@ -96,6 +99,7 @@ async fn entry(
     }
     let chart = release::choose_chart(session, &part.request, None, warnings).await?;
     let outputs = release::preview_install(session, &part.desired(&chart), warnings).await?;
+    let outputs = PlannedOutputs { changes: Some(Vec::new()), ..outputs };
     Ok(match before {
         Before::Replaced if !part.request.is_exact() => Entry::pending(None),
         // The values stay unknown, so that a first plan prints none.
@@ -108,6 +112,7 @@ fn coming(chosen: &ChosenChart, outputs: PlannedOutputs) -> Entry {
     Entry {
         values: promised(outputs.values),
         values_hash: promised(outputs.values_hash),
+        changes: promised(outputs.changes),
         ..Entry::pending(Some(&chosen.chart))
     }
 }

@@ -50,7 +50,13 @@ impl Private {
             private: stored.map(|member| member.release.clone()),
         };
         let source = stored.map(Member::source).unwrap_or_default();
-        application::Member { prior, source, is_imported: stored.is_some_and(|member| member.is_imported), live: None }
+        application::Member {
+            prior,
+            source,
+            is_imported: stored.is_some_and(|member| member.is_imported),
+            live: None,
+            changes: Vec::new(),
+        }
     }
 }
 

@@ -47,13 +47,17 @@ pub(super) async fn read(
     for (name, finding) in names.into_iter().zip(findings) {
         match finding.map_err(|error| failure(&name, error))? {
             (Found::Member(member), drift) => {
-                mode.report(diags, &name, &drift);
+                mode.report(diags, (&application.namespace, &name), &drift);
                 drifts.push(drift.lines);
                 application.members.insert(name, *member);
             }
             (Found::Stranger, _) => {
                 let detail = "Something else has installed a release of that name. The application leaves it alone.";
-                Problem::new(format!("The release {name} is no longer this application's"), detail).warn(diags);
+                Problem::new(
+                    format!("The release {}/{name} is no longer this application's", application.namespace),
+                    detail,
+                )
+                .warn(diags);
             }
             (Found::Gone, _) => {}
         }

@@ -17,6 +17,7 @@ pub(super) fn check_alone(diags: &mut Diagnostics, arguments: &Arguments) -> Opt
         count("max_history", &arguments.max_history).map(drop),
         arguments.object_drift().map(drop),
         arguments.drift.ignored_fields().map(drop),
+        arguments.recreated_kinds().map(drop),
         check_layers(arguments),
     ] {
         check.until_known().report(diags);

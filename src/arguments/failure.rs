@@ -49,3 +49,51 @@ pub(crate) fn warn_all(diags: &mut Diagnostics, warnings: impl IntoIterator<Item
         Problem::new(summary, detail).warn(diags);
     }
 }
+
+/// Puts a release's address into the summary of each warning, and joins those of one summary. Of warnings that share a
+/// summary, Terraform prints only the first.
+pub(crate) fn name_release(diags: &mut Diagnostics, (namespace, name): (&str, &str)) {
+    let address = format!("{namespace}/{name}");
+    for mut warning in std::mem::take(&mut diags.warnings) {
+        let words: Vec<_> = warning.summary.split(' ').collect();
+        if !words.contains(&address.as_str()) {
+            warning.summary =
+                match words.windows(2).position(|pair| matches!(pair[0], "of" | "to" | "release") && pair[1] == name) {
+                    Some(at) => [&words[..=at], &[address.as_str()], &words[at + 2..]].concat().join(" ").into(),
+                    None => format!("{} ({address})", warning.summary).into(),
+                };
+        }
+        match diags.warnings.iter_mut().find(|earlier| earlier.summary == warning.summary) {
+            Some(earlier) => earlier.detail = format!("{}\n\n{}", earlier.detail, warning.detail).into(),
+            None => diags.warnings.push(warning),
+        }
+    }
+}
+
+/// As [`warn_all`], for one of several releases.
+pub(crate) fn warn_about(diags: &mut Diagnostics, address: (&str, &str), warnings: impl IntoIterator<Item = Warning>) {
+    let mut own = Diagnostics::default();
+    warn_all(&mut own, warnings);
+    name_release(&mut own, address);
+    diags.warnings.extend(own.warnings);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_summary_names_the_release_once() {
+        let warning = |summary: &str| Warning { summary: summary.into(), detail: "why".into() };
+        let summaries = ["The chart of chart is gone", "Check the values", "About apps/chart", "Check the values"];
+        let mut diags = Diagnostics::default();
+        warn_about(&mut diags, ("apps", "chart"), summaries.map(warning));
+        let found: Vec<_> = diags.warnings.iter().map(|warning| (&*warning.summary, &*warning.detail)).collect();
+        let expected = [
+            ("The chart of apps/chart is gone", "why"),
+            ("Check the values (apps/chart)", "why\n\nwhy"),
+            ("About apps/chart", "why"),
+        ];
+        assert_eq!(found, expected);
+    }
+}

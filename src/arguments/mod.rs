@@ -16,7 +16,7 @@ mod values;
 
 pub(crate) use self::chart::ChartArguments;
 pub(crate) use capabilities::assumed_capabilities;
-pub(crate) use failure::{import_block, unavailable_chart, warn_all};
+pub(crate) use failure::{import_block, name_release, unavailable_chart, warn_about, warn_all};
 pub(crate) use known::{
     Gap, Known, UntilKnown, count, default_to, indexed, is_on, known, known_items, known_or, parse_each, promised,
     seconds,

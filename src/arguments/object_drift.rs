@@ -30,7 +30,7 @@ impl DriftArguments {
     #[rustfmt::skip]
     pub(crate) fn schema(default: &str) -> [Named; 2] {
         [
-            optional("object_drift", Text, &format!("What to do about live objects that were edited or deleted: `warn`, `correct` or `off`. Default `{default}`.")),
+            optional("object_drift", Text, &format!("What to do about live objects that were edited or deleted: `warn`, `correct` or `off`. Default {default}.")),
             optional("ignore_fields", list_of(Text), "Fields that are not object drift, such as `Deployment/web:spec.replicas`. `*` matches any name."),
         ]
     }
@@ -59,8 +59,9 @@ impl DriftArguments {
 }
 
 impl ObjectDrift {
-    /// Warns of what a refresh of the release `name` found.
-    pub(crate) fn report(self, diags: &mut Diagnostics, name: &str, drift: &Drift) {
+    /// Warns of what a refresh of a release found.
+    pub(crate) fn report(self, diags: &mut Diagnostics, (namespace, name): (&str, &str), drift: &Drift) {
+        let name = format!("{namespace}/{name}");
         if !drift.unreadable.is_empty() {
             Problem::new(format!("Cannot check all objects of {name} for drift"), drift.unreadable.join("\n"))
                 .warn(diags);

@@ -30,7 +30,7 @@ pub(super) async fn apply(
     let chart = session.unless_stopped(planned_chart(session, &planned, config, before, &mut warnings)).await?;
     let Model { mut arguments, results: planned } = planned;
     let desired = &arguments.desired(&config.arguments.write_only, before.map(|prior| &prior.arguments), &chart)?;
-    let options = &arguments.options(if prior.is_some() { Operation::Update } else { Operation::Create })?;
+    let options = &arguments.options(session, if prior.is_some() { Operation::Update } else { Operation::Create })?;
     let owner = &match prior {
         Some((prior, private)) => Owner::existing(prior.owner_id(private).unwrap_or_else(Owner::random_id)),
         None => Owner::creating(),
@@ -39,6 +39,7 @@ pub(super) async fn apply(
     let expected = Expected {
         no_revision: planned.metadata().revision.is_value(),
         merged_values: planned.merged_values.as_deref_option(),
+        has_changes: planned.changes.is_value(),
     };
     let outcome = release::apply(
         session,
@@ -52,11 +53,11 @@ pub(super) async fn apply(
     warn_all(diags, warnings);
     let applied = outcome.map_err(|error| if prior.is_none() { failed_create(error) } else { error.into() })?;
 
-    let mut actual = results(session, &arguments, &planned, before, &applied).await?;
+    let mut actual = results(session, &arguments, &planned, &applied).await?;
     actual.chart_digest = Value::Value(desired.chart.digest().into());
     actual.chart_commit = chart.commit.into();
     if planned.manifest.is_unknown() || planned.resources.is_unknown() {
-        read::add_manifests(session, diags, &applied.live, &mut actual).await;
+        read::add_manifests(session, diags, &applied.live, planned.manifest.as_deref_option(), &mut actual).await;
     }
     arguments.chart.version = known_or(arguments.chart.version, actual.metadata().version);
     let results = as_planned(diags, planned, actual, prior.is_none());
@@ -71,16 +72,15 @@ async fn results(
     session: &Session,
     arguments: &Arguments,
     planned: &Results,
-    prior: Option<&Model>,
     applied: &Applied,
 ) -> Result<Results, Problem> {
-    let mut results = Results { owner_id: Value::Value(applied.owner.clone()), ..read::results(&applied.live, None) };
-    results.changes = match prior {
-        Some(prior) if !applied.made_revision => prior.results.changes.clone(),
-        _ if planned.changes.is_unknown() => Value::Value(applied.changes().await),
-        _ => planned.changes.clone(),
+    let mut results = Results {
+        owner_id: Value::Value(applied.owner.clone()),
+        value_sources: Value::Value(applied.value_sources.clone()),
+        changes: known_or(planned.changes.clone(), Value::Value(applied.changes.clone())),
+        ..read::results(&applied.live, None)
     };
-    if arguments.object_drift()? == ObjectDrift::Warn && !applied.made_revision && planned.drift.is_unknown() {
+    if arguments.object_drift(session)? == ObjectDrift::Warn && !applied.made_revision && planned.drift.is_unknown() {
         results.drift =
             Value::Value(applied.live.object_drift(session, &arguments.drift.ignored_fields()?).await.lines);
     }
@@ -90,6 +90,10 @@ async fn results(
 /// The results to store. An update that did not end as planned fails, with what happened in the state. A create cannot:
 /// Terraform would taint it, and next destroy the release.
 fn as_planned(diags: &mut Diagnostics, planned: Results, actual: Results, is_create: bool) -> Results {
+    if planned.manifest.is_value() && actual.manifest.is_value() && planned.manifest != actual.manifest {
+        let detail = "The chart read the cluster, and rendered otherwise. The next refresh stores the real manifest.";
+        Problem::new("The manifest is not as planned", detail).warn(diags);
+    }
     let contradicted = planned.contradicted_by(&actual);
     if contradicted.is_empty() {
         return planned.completed_by(actual);
@@ -174,7 +178,7 @@ pub(super) async fn destroy(
     if prior.is_skipped() {
         return Ok(());
     }
-    let options = prior.arguments.options(Operation::Delete)?;
+    let options = prior.arguments.options(session, Operation::Delete)?;
     let owner = prior.owner_id(private);
     let mut warnings = Vec::new();
     let address = prior.arguments.address()?;

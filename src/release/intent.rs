@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use chart::values::Path;
-use engine::release::{ChosenChart, Desired, Fallback, Installed, Options, PriorState, Retention};
+use engine::Session;
+use engine::release::{ChosenChart, Desired, Fallback, Installed, Options, PriorState, RecreatedKind, Retention};
 use engine::render::Spec;
 use sources::Request;
 use tf_provider::value::Value;
@@ -71,15 +72,19 @@ impl Arguments {
         arguments::parse_each("ignore_values", &self.ignore_values)
     }
 
-    pub(super) fn object_drift(&self) -> Known<ObjectDrift> {
-        self.drift.mode(ObjectDrift::Warn)
+    pub(super) fn object_drift(&self, session: &Session) -> Known<ObjectDrift> {
+        self.drift.mode(default_object_drift(session))
+    }
+
+    pub(super) fn recreated_kinds(&self) -> Known<Vec<RecreatedKind>> {
+        arguments::parse_each("recreate_on_immutable", &self.recreate_on_immutable)
     }
 
     pub(super) fn time_limit(&self, operation: Operation) -> Known<Option<Duration>> {
         arguments::timeout(&self.timeouts, operation, &Operation::ALL)
     }
 
-    pub(super) fn options(&self, operation: Operation) -> Known<Options> {
+    pub(super) fn options(&self, session: &Session, operation: Operation) -> Known<Options> {
         let defaults = Options::default();
         Ok(Options {
             wait: is_on(&self.wait)?,
@@ -89,6 +94,7 @@ impl Arguments {
             atomic: is_on(&self.atomic)?,
             cleanup_on_fail: is_on(&self.cleanup_on_fail)?,
             force_update: is_on(&self.force_update)?,
+            recreate_on_immutable: self.recreated_kinds()?,
             recreate_pods: is_on(&self.recreate_pods)?,
             replace: is_on(&self.replace)?,
             upgrade_install: is_on(&self.upgrade_install)?,
@@ -102,9 +108,14 @@ impl Arguments {
             max_history: count("max_history", &self.max_history)?.unwrap_or_default() as usize,
             stale_after: seconds("stale_after", &self.stale_after)?.unwrap_or(defaults.stale_after),
             description: known(&self.description)?.filter(|text| !text.is_empty()).cloned(),
-            correct_drift: self.drift.correction(ObjectDrift::Warn)?,
+            correct_drift: self.drift.correction(default_object_drift(session))?,
         })
     }
+}
+
+/// hashicorp/helm's `experiments.manifest` plans away what was changed in live objects.
+fn default_object_drift(session: &Session) -> ObjectDrift {
+    if session.keep_manifests { ObjectDrift::Correct } else { ObjectDrift::Warn }
 }
 
 impl Model {

@@ -19,12 +19,31 @@ use tf_provider::schema::Schema;
 use tf_provider::value::ValueEmpty;
 use tf_provider::{AttributePath, Diagnostics, Resource};
 
-use crate::plugin::{IdentityField, Managed, Report};
+use crate::arguments::{default_namespace, name_release};
+use crate::plugin::{IdentityField, Managed, Problem, Report};
 use crate::provider::Provider;
 use model::Model;
 use private::Private;
 
 pub(crate) struct Release(pub(crate) Provider);
+
+/// The namespace and name of the release that a call is about, if they are known.
+struct Subject(Option<(String, String)>);
+
+impl Subject {
+    fn of(model: &Model) -> Self {
+        let namespace = model.arguments.namespace.clone().or(default_namespace().into());
+        Self(namespace.as_option().zip(model.arguments.name.clone().as_option()))
+    }
+
+    /// Reports the call's outcome, with the release named in each of its warnings.
+    fn named<T>(self, outcome: Result<T, Problem>, diags: &mut Diagnostics) -> Option<T> {
+        if let Some((namespace, name)) = &self.0 {
+            name_release(diags, (namespace, name));
+        }
+        outcome.report(diags)
+    }
+}
 
 #[async_trait]
 impl Resource for Release {
@@ -38,7 +57,7 @@ impl Resource for Release {
 
     async fn validate<'a>(&self, diags: &mut Diagnostics, config: Model) -> Option<()> {
         validate::validate(diags, &config);
-        Some(())
+        Subject::of(&config).named(Ok(()), diags)
     }
 
     async fn read<'a>(
@@ -49,7 +68,7 @@ impl Resource for Release {
         _: ValueEmpty,
     ) -> Option<(Model, Private)> {
         let session = self.0.session().report(diags)?;
-        read::read(session, diags, state, private).await.report(diags)?
+        Subject::of(&state).named(read::read(session, diags, state, private).await, diags)?
     }
 
     async fn plan_create<'a>(
@@ -60,7 +79,8 @@ impl Resource for Release {
         _: ValueEmpty,
     ) -> Option<(Model, Private)> {
         let session = self.0.session().report(diags)?;
-        let planned = plan::install(session, diags, &config, plan::Install::First).await.report(diags)?;
+        let planned =
+            Subject::of(&config).named(plan::install(session, diags, &config, plan::Install::First).await, diags)?;
         Some((planned, Private::default()))
     }
 
@@ -74,7 +94,8 @@ impl Resource for Release {
         _: ValueEmpty,
     ) -> Option<(Model, Private, Vec<AttributePath>)> {
         let session = self.0.session().report(diags)?;
-        let (planned, replace) = plan::update(session, diags, &prior, &config, &private).await.report(diags)?;
+        let (planned, replace) =
+            Subject::of(&config).named(plan::update(session, diags, &prior, &config, &private).await, diags)?;
         Some((planned, private, replace))
     }
 
@@ -97,7 +118,7 @@ impl Resource for Release {
         _: ValueEmpty,
     ) -> Option<(Model, Private)> {
         let session = self.0.session().report(diags)?;
-        apply::apply(session, diags, None, planned, &config).await.report(diags)
+        Subject::of(&planned).named(apply::apply(session, diags, None, planned, &config).await, diags)
     }
 
     async fn update<'a>(
@@ -111,12 +132,12 @@ impl Resource for Release {
     ) -> Option<(Model, Private)> {
         let session = self.0.session().report(diags)?;
         let prior = (!prior.is_skipped()).then_some((&prior, &private));
-        apply::apply(session, diags, prior, planned, &config).await.report(diags)
+        Subject::of(&planned).named(apply::apply(session, diags, prior, planned, &config).await, diags)
     }
 
     async fn destroy<'a>(&self, diags: &mut Diagnostics, prior: Model, private: Private, _: ValueEmpty) -> Option<()> {
         let session = self.0.session().report(diags)?;
-        apply::destroy(session, diags, &prior, &private).await.report(diags)
+        Subject::of(&prior).named(apply::destroy(session, diags, &prior, &private).await, diags)
     }
 
     async fn import<'a>(&self, diags: &mut Diagnostics, id: String) -> Option<(Model, Private)> {
@@ -151,7 +172,8 @@ impl Managed for Release {
 
     async fn plan_replacement(&self, diags: &mut Diagnostics, _: Model, config: Model) -> Option<(Model, Private)> {
         let session = self.0.session().report(diags)?;
-        let planned = plan::install(session, diags, &config, plan::Install::Replacement).await.report(diags)?;
+        let planned = Subject::of(&config)
+            .named(plan::install(session, diags, &config, plan::Install::Replacement).await, diags)?;
         Some((planned, Private::default()))
     }
 }

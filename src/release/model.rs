@@ -54,6 +54,7 @@ pub(super) struct Arguments {
     pub(super) disable_openapi_validation: Value<bool>,
     pub(super) skip_schema_validation: Value<bool>,
     pub(super) force_update: Value<bool>,
+    pub(super) recreate_on_immutable: Value<Vec<Value<String>>>,
     pub(super) recreate_pods: Value<bool>,
     pub(super) lint: Value<bool>,
     pub(super) max_history: Value<Number>,
@@ -77,6 +78,7 @@ pub(super) struct Results {
     pub(super) metadata: Value<Dynamic<Value<Metadata>>>,
     pub(super) merged_values: Value<String>,
     pub(super) values_hash: Value<String>,
+    pub(super) value_sources: Value<BTreeMap<String, String>>,
     pub(super) chart_digest: Value<String>,
     pub(super) chart_commit: Value<String>,
     pub(super) changes: Value<Vec<String>>,
@@ -155,7 +157,6 @@ impl Results {
             ("metadata", completed.metadata == actual.metadata),
             ("merged_values", completed.merged_values == actual.merged_values),
             ("values_hash", completed.values_hash == actual.values_hash),
-            ("manifest", completed.manifest == actual.manifest || actual.manifest.is_null()),
         ];
         comparisons.into_iter().filter(|(_, agrees)| !agrees).map(|(name, _)| name).collect()
     }
@@ -169,6 +170,7 @@ impl Results {
             status: known_or(self.status, actual.status),
             merged_values: known_or(self.merged_values, actual.merged_values),
             values_hash: known_or(self.values_hash, actual.values_hash),
+            value_sources: known_or(self.value_sources, actual.value_sources),
             chart_digest: known_or(self.chart_digest, actual.chart_digest),
             chart_commit: known_or(self.chart_commit, actual.chart_commit),
             changes: known_or(self.changes, actual.changes),

@@ -3,7 +3,7 @@
 //! Terraform plans again during the apply and refuses a known value that differs then, so a result
 //! is known here only where nothing but the configuration and the prior state decides it.
 
-use engine::release::{self, ChosenChart, Desired, PlannedOutputs, Preview};
+use engine::release::{self, ChosenChart, Desired, PlannedOutputs, Preview, ValueSources};
 use engine::{Error, Session};
 use sources::Request;
 use tf_provider::value::Value;
@@ -13,7 +13,7 @@ use super::equivalence::keep_prior_forms;
 use super::metadata::Metadata;
 use super::model::{Arguments, Model, Results};
 use super::private::{Origin, Private};
-use crate::arguments::{ObjectDrift, UntilKnown, promised, unavailable_chart, warn_all};
+use crate::arguments::{ObjectDrift, Operation, UntilKnown, promised, unavailable_chart, warn_all};
 use crate::plugin::Problem;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -153,16 +153,17 @@ impl Update<'_> {
             warn_all(diags, warnings);
             return Ok(self.revision(Some(&chart), PlannedOutputs::default()));
         };
-        let preview =
-            release::preview_upgrade(session, &desired, &prior.prior_state(self.private), &mut warnings).await;
+        let (options, seen) =
+            (arguments.options(session, Operation::Update).until_known()?, prior.prior_state(self.private));
+        let preview = release::preview_upgrade(session, &desired, options.as_ref(), &seen, &mut warnings).await;
         if let Err(error @ Error::ChartUnavailable { .. }) = preview {
             return self.without_chart(diags, error);
         }
         warn_all(diags, warnings);
         match preview? {
             Preview::Revision(outputs) => Ok(self.revision(Some(&chart), outputs)),
-            Preview::InSync { summary, provisional } => {
-                let results = self.in_sync(&chart, &summary)?;
+            Preview::InSync { summary, value_sources, provisional } => {
+                let results = self.in_sync(&chart, &summary, value_sources)?;
                 let is_update = results != prior.results || !self.arguments_are_unchanged();
                 // What the comparison read may change earlier in the same apply.
                 Ok(if provisional && is_update {
@@ -202,6 +203,7 @@ impl Update<'_> {
             metadata: metadata.into(),
             merged_values: promised(outputs.merged_values),
             values_hash: promised(outputs.values_hash),
+            value_sources: promised(outputs.value_sources),
             changes: promised(outputs.changes),
             manifest: manifest(self.session, outputs.manifest),
             ..pending
@@ -209,7 +211,12 @@ impl Update<'_> {
     }
 
     /// No revision is made, though what is cloaked may change, and objects may be restored.
-    fn in_sync(&self, chosen: &ChosenChart, summary: &release::Summary) -> Result<Results, Problem> {
+    fn in_sync(
+        &self,
+        chosen: &ChosenChart,
+        summary: &release::Summary,
+        sources: ValueSources,
+    ) -> Result<Results, Problem> {
         let prior = &self.prior.results;
         let mut results = Results { drift: self.drift()?, ..prior.clone() };
         let (metadata, prior_metadata) = (Metadata::of(summary), prior.metadata());
@@ -219,6 +226,7 @@ impl Update<'_> {
         results.merged_values = Value::Value(summary.view.merged_values.clone());
         results.values_hash = Value::Value(summary.view.hash.clone());
         if results != *prior || !self.arguments_are_unchanged() {
+            results.value_sources = Value::Value(sources);
             results.chart_digest = Value::Value(chosen.chart.digest().into());
             results.chart_commit = chosen.commit.clone().into();
             // They hide the same secrets as the values do, and show the objects as they are.
@@ -232,7 +240,7 @@ impl Update<'_> {
 
     fn drift(&self) -> Result<Value<Vec<String>>, Problem> {
         let (arguments, prior) = (self.arguments, &self.prior.arguments);
-        Ok(match arguments.object_drift().until_known()? {
+        Ok(match arguments.object_drift(self.session).until_known()? {
             Some(ObjectDrift::Correct | ObjectDrift::Off) => Value::Value(Vec::new()),
             // The refresh judged by the prior rules.
             Some(ObjectDrift::Warn) if arguments.drift == prior.drift => self.prior.results.drift.clone(),
@@ -277,6 +285,7 @@ fn pending(session: &Session, arguments: &Arguments, chosen: Option<&ChosenChart
         metadata: Metadata::pending(arguments.name.clone(), arguments.namespace.clone(), chart).into(),
         merged_values: Value::Unknown,
         values_hash: Value::Unknown,
+        value_sources: Value::Unknown,
         chart_digest: promised(chart.map(|chart| chart.digest().into())),
         chart_commit: chosen.map_or(unknown_commit, |chosen| chosen.commit.clone().into()),
         changes: Value::Unknown,

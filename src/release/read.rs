@@ -66,18 +66,22 @@ async fn refresh(
     if results.chart_digest == state.results.chart_digest {
         results.chart_commit = state.results.chart_commit.clone();
     }
-    results.changes = state.results.changes.clone().or(results.changes);
+    results.value_sources = match &state.results.value_sources {
+        Value::Null => Value::Value(live.value_sources(inputs()).await),
+        stored => stored.clone(),
+    };
     results.owner_id = Value::Value(match state.owner_id(&private) {
         Some(id) => id,
         None => release::owner(session, address).await?,
     });
-    let mode = state.arguments.object_drift()?;
+    let mode = state.arguments.object_drift(session)?;
     if mode != ObjectDrift::Off {
         let drift = live.object_drift(session, &state.arguments.drift.ignored_fields()?).await;
-        mode.report(diags, name, &drift);
+        mode.report(diags, address, &drift);
         results.drift = Value::Value(drift.lines);
     }
-    add_manifests(session, diags, &live, &mut results).await;
+    let planned = if same_revision { state.results.manifest.as_deref_option() } else { None };
+    add_manifests(session, diags, &live, planned, &mut results).await;
 
     let private = Private { release: Some(live.private().clone()), ..private };
     let mut arguments = state.arguments.clone();
@@ -94,7 +98,7 @@ async fn refresh(
     Ok(Some((Model { arguments, results }, private)))
 }
 
-/// What a release's record says, with no owner, changes, drift or manifests.
+/// What a release's record says, with no owner, sources, changes, drift or manifests.
 pub(super) fn results(live: &Live, chart_digest: Option<String>) -> Results {
     let summary = &live.summary;
     Results {
@@ -104,6 +108,7 @@ pub(super) fn results(live: &Live, chart_digest: Option<String>) -> Results {
         metadata: Metadata::of(summary).into(),
         merged_values: Value::Value(summary.view.merged_values.clone()),
         values_hash: Value::Value(summary.view.hash.clone()),
+        value_sources: Value::Null,
         chart_digest: chart_digest.into(),
         chart_commit: Value::Null,
         changes: Value::Value(Vec::new()),
@@ -113,13 +118,20 @@ pub(super) fn results(live: &Live, chart_digest: Option<String>) -> Results {
     }
 }
 
-/// Fills in the results of `experiments.manifest`. What cannot be read is a warning.
-pub(super) async fn add_manifests(session: &Session, diags: &mut Diagnostics, live: &Live, results: &mut Results) {
+/// Fills in the results of `experiments.manifest`. `planned` is this revision's manifest as its plan showed it. What
+/// cannot be read is a warning.
+pub(super) async fn add_manifests(
+    session: &Session,
+    diags: &mut Diagnostics,
+    live: &Live,
+    planned: Option<&str>,
+    results: &mut Results,
+) {
     if !session.keep_manifests {
         return;
     }
-    match tokio::try_join!(live.manifest_json(), live.resources_json(session)) {
-        Ok((manifest, resources)) => (results.manifest, results.resources) = (manifest.into(), resources.into()),
-        Err(error) => Problem::new("Cannot fill in manifest and resources", error).warn(diags),
-    }
+    let (manifest, resources) = tokio::join!(live.manifest_json(planned), live.resources_json(session));
+    let mut warn = |error| Problem::new("Cannot fill in manifest and resources", error).warn(diags);
+    results.manifest = manifest.map_err(&mut warn).ok().into();
+    results.resources = resources.map_err(&mut warn).ok().into();
 }

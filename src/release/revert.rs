@@ -28,6 +28,8 @@ const OUR_ATTRIBUTES: &[&str] = &[
     "owner_id",
     "merged_values",
     "values_hash",
+    "value_sources",
+    "recreate_on_immutable",
     "chart_digest",
     "chart_commit",
     "changes",

@@ -4,7 +4,7 @@ use tf_provider::value::Value;
 use tf_provider::{AttributePath, Diagnostics};
 
 use super::model::{Arguments, Model};
-use crate::arguments::{self, Known, Operation, UntilKnown, count, known};
+use crate::arguments::{self, Known, ObjectDrift, Operation, UntilKnown, count, known};
 use crate::plugin::{Problem, Report};
 
 pub(super) fn validate(diags: &mut Diagnostics, config: &Model) {
@@ -18,7 +18,8 @@ pub(super) fn validate(diags: &mut Diagnostics, config: &Model) {
         count("set_wo_revision", &given.set_wo_revision).map(drop),
         given.ignored_values().map(drop),
         given.drift.ignored_fields().map(drop),
-        given.object_drift().map(drop),
+        given.drift.mode(ObjectDrift::Warn).map(drop),
+        given.recreated_kinds().map(drop),
         arguments::postrender(&given.postrender).map(drop),
         Operation::ALL.into_iter().try_for_each(|operation| given.time_limit(operation).map(drop)),
         check_chart(&given.chart.chart),

@@ -2,11 +2,13 @@
 
 mod application_templates;
 mod applications;
+mod changes;
 mod chart_outages;
 mod chart_sources;
 mod chart_versions;
 mod cluster_access;
 mod company_defaults;
+mod dry_runs;
 mod harness;
 mod interpreted_values;
 mod layering;

@@ -25,7 +25,7 @@ fn a_one_line_edit_is_a_small_plan() {
 
     t.edit("layer.yaml", "key33: 33", "key33: 999");
     let plan = t.plan();
-    plan.says("= 33 -> 999").says("~ ConfigMap/web: data.size").says("0 to add, 1 to change, 0 to destroy");
+    plan.says("= 33 -> 999").says("~ ConfigMap/web: data.size: 33 -> 999").says("0 to add, 1 to change, 0 to destroy");
     let marked =
         plan.stdout.lines().filter(|line| ["~ ", "+ ", "- "].iter().any(|mark| line.trim_start().starts_with(mark)));
     assert!(marked.count() <= 20, "{}", plan.stdout);
@@ -47,10 +47,9 @@ fn changes_lists_objects_and_warns_of_lost_data() {
     t.apply();
     t.edit("main.tf", "old: true", "old: false");
     let plan = t.plan();
-    plan.says("Warning").says("PersistentVolumeClaim/data");
-    let mut changes = plan.change(WEB)["after"]["changes"].as_array().unwrap().clone();
-    changes.sort_by_key(ToString::to_string);
-    assert_eq!(changes, [json!("+ ConfigMap/new"), json!("- PersistentVolumeClaim/data")]);
+    plan.says(&format!("Warning: The upgrade of {}/web deletes data", t.namespace()));
+    let expected = json!(["- PersistentVolumeClaim/data (its data is deleted)", "+ ConfigMap/new"]);
+    assert_eq!(plan.change(WEB)["after"]["changes"], expected);
     plan.apply();
     t.plan_is_empty();
 }
@@ -105,9 +104,8 @@ fn what_another_resource_brings_about_neither_stops_nor_breaks_the_plan() {
         &(release("base", "values = [\"crd: true\"]") + &web(&format!("values = [\"size: 2\"]\n{after}")) + &later),
     );
     let plan = t.plan();
-    plan.says("~ ConfigMap/web: data.size");
-    assert_eq!(plan.change(WEB)["after_unknown"]["changes"], true);
-    plan.apply();
+    assert_eq!(plan.change(WEB)["after"]["changes"], json!(["~ ConfigMap/web: data.size: 1 -> 2"]));
+    plan.apply().says("Not in the plan: ~ ConfigMap/web: data.has: false -> true");
     assert_eq!(t.object("ConfigMap", "web")["data"], json!({"has": "true", "size": "2"}));
     t.destroy();
 }
@@ -123,9 +121,14 @@ fn random_and_dated_text_is_no_perpetual_diff() {
     t.apply();
     t.plan_is_empty();
     t.edit("main.tf", "size: 1", "size: 2");
-    t.plan().apply();
+    let plan = t.plan();
+    let after = plan.change(WEB)["after"].take();
+    let lines = ["data.date (drawn anew)", "data.random (drawn anew)", "data.size: 1 -> 2"];
+    assert_eq!(after["changes"], json!(lines.map(|line| format!("~ ConfigMap/web: {line}"))));
+    let data = parsed(&after["manifest"])["configmap/v1/web"]["data"].take();
+    assert_eq!([&data["size"], &data["random"]], ["2", "(known after apply)"]);
+    plan.apply().never_says("Warning");
     t.plan_is_empty();
-    assert!(t.state(WEB)["changes"][0].as_str().unwrap().contains("data.size"));
 }
 
 #[test]
@@ -141,7 +144,26 @@ fn the_manifest_experiment_shows_objects_in_the_plan() {
     let plan = t.plan();
     assert!(plan.change(WEB)["after"]["manifest"].as_str().unwrap().contains("blue"));
     plan.apply();
-    assert!(t.state(WEB)["resources"].to_string().contains("blue"));
+    t.plan_is_empty();
+
+    t.patch("ConfigMap", "web", json!({"data": {"color": "green", "theirs": "stays"}}));
+    t.apply();
+    let live = parsed(&t.state(WEB)["resources"][format!("configmap/v1/{}/web", t.namespace())]);
+    assert_eq!((&live["data"], revisions(&t)), (&json!({"color": "blue", "theirs": "stays"}), 2));
+    t.plan_is_empty();
+}
+
+#[test]
+fn value_sources_name_each_layer_and_change_only_where_it_does() {
+    let t = installed("", "values = [\"{a: 1, b: {c: 1, d: 1}}\", \"b: {d: 2}\"]\nset = [{ name = \"e\", value = 1 }]");
+    let mut expected = json!({"a": "values[0]", "b.c": "values[0]", "b.d": "values[1]", "e": "set[0]"});
+    assert_eq!(t.state(WEB)["value_sources"], expected);
+    t.edit("main.tf", "b: {d: 2}", "{a: 1, b: {d: 2}}");
+    let plan = t.plan();
+    expected["a"] = "values[1]".into();
+    assert_eq!(plan.change(WEB)["after"]["value_sources"], expected);
+    plan.apply();
+    assert_eq!(revisions(&t), 1);
     t.plan_is_empty();
 }
 

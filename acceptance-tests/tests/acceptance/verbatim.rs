@@ -51,9 +51,9 @@ pub(crate) fn task(name: &str, image: &str) -> Value {
     object("v1", "Pod", name, &format!("spec: {{restartPolicy: Never, containers: [{{name: main, image: {image}}}]}}"))
 }
 
-/// An object that the server refuses, and that is applied after ConfigMaps.
+/// An object that is applied after ConfigMaps, and is refused only then: its namespace is missing.
 pub(crate) fn refused() -> Value {
-    object("v1", "Service", "refused", "spec: {ports: [{port: 0}]}")
+    object("v1", "Service", "refused", "{metadata: {namespace: missing}, spec: {ports: [{port: 80}]}}")
 }
 
 pub(crate) fn annotated(mut object: Value, name: &str, value: &str) -> Value {

@@ -3,6 +3,7 @@
 pub mod application;
 mod blocking;
 mod brevity;
+mod changes;
 pub mod drift;
 mod error;
 mod json;
@@ -17,6 +18,7 @@ mod wait;
 use blocking::blocking;
 pub use brevity::abridged;
 pub use error::{Error, Warning};
+pub use manifest::RecreatedKind;
 pub use session::{Connection, Session};
 
 /// Locks data that no panic can leave half changed.

@@ -6,11 +6,13 @@ use std::time::Duration;
 use chart::render::{Options, ReleaseInfo};
 use chart::values::Cloak;
 use sources::Sources;
+use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
 use crate::Error;
 use crate::drift::Observer;
 use crate::kube::Cluster;
+use crate::release::StoredCapabilities;
 use crate::storage::{DriverKind, Store};
 
 /// How long bookkeeping may go on once Ctrl-C has been pressed.
@@ -36,12 +38,18 @@ pub struct Session {
 pub struct Connection {
     pub(crate) store: Store,
     pub(crate) observer: Observer,
+    /// What every release's refresh stores.
+    capabilities: OnceCell<StoredCapabilities>,
 }
 
 impl Connection {
     /// Keeps release records by `driver`.
     pub fn new(cluster: Cluster, driver: DriverKind) -> Self {
-        Self { observer: Observer::new(cluster.clone()), store: Store::new(cluster, driver) }
+        Self {
+            observer: Observer::new(cluster.clone()),
+            store: Store::new(cluster, driver),
+            capabilities: OnceCell::new(),
+        }
     }
 }
 
@@ -71,6 +79,14 @@ impl Session {
             done = work => Some(done),
             () = grace => None,
         }
+    }
+
+    /// The cluster's version and APIs as this process first found them.
+    pub(crate) async fn stored_capabilities(&self) -> Option<StoredCapabilities> {
+        let connection = self.connection.as_ref()?;
+        let discover =
+            async || connection.store.cluster().capabilities().await.map(|found| StoredCapabilities::of(&found));
+        connection.capabilities.get_or_try_init(discover).await.ok().cloned()
     }
 
     /// The options of a render that sees the cluster's version, its APIs and its objects.

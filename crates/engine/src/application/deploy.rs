@@ -15,8 +15,8 @@ pub struct Component {
     pub source: sources::Request,
     /// How to deploy it.
     pub options: Options,
-    /// Whether the plan showed that it keeps its revision.
-    pub no_revision: bool,
+    /// What the plan showed.
+    pub expected: Expected<'static>,
 }
 
 impl Component {
@@ -64,8 +64,8 @@ impl Application<'_> {
             let is_imported =
                 !done.made_revision && self.members.get(component.name()).is_some_and(|member| member.is_imported);
             let digest = Some(component.desired.chart.digest().into());
-            self.members
-                .insert(component.name().into(), Member::new(done.live, digest, component.source.clone(), is_imported));
+            let member = Member::new(done.live, digest, component.source.clone(), is_imported);
+            self.members.insert(component.name().into(), Member { changes: done.changes, ..member });
         }
         let (false, Some(failed)) = (failures.is_empty(), reached.last()) else { return Ok(()) };
         // If this fails too, the next apply finds the release by its labels.
@@ -95,7 +95,7 @@ impl Application<'_> {
             options: &component.options,
             owner,
             prior: self.members.get(component.name()).map(|member| &member.prior),
-            expected: Expected { no_revision: component.no_revision, merged_values: None },
+            expected: component.expected,
         }
     }
 

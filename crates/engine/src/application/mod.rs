@@ -36,6 +36,8 @@ pub struct Member {
     pub is_imported: bool,
     /// Its last revision, if this operation has read or written it.
     pub live: Option<Live>,
+    /// What this operation did to its objects, where the plan did not tell.
+    pub changes: Vec<String>,
 }
 
 /// An error, with the release that it is about.
@@ -62,7 +64,7 @@ impl Member {
             transforms: Vec::new(),
             private: Some(live.private().clone()),
         };
-        Self { prior, source, is_imported, live: Some(live) }
+        Self { prior, source, is_imported, live: Some(live), changes: Vec::new() }
     }
 }
 

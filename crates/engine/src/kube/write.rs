@@ -99,11 +99,20 @@ impl Cluster {
 
     /// Deletes an object, leaving its dependents to the garbage collector. Given a `uid`, a successor is spared.
     pub(crate) async fn delete(&self, id: &ObjectId, uid: Option<&str>) -> Result<Deletion, Error> {
+        self.delete_with("Background", id, uid).await
+    }
+
+    /// The same, but its dependents stay.
+    pub(crate) async fn orphan(&self, id: &ObjectId, uid: Option<&str>) -> Result<Deletion, Error> {
+        self.delete_with("Orphan", id, uid).await
+    }
+
+    async fn delete_with(&self, propagation: &str, id: &ObjectId, uid: Option<&str>) -> Result<Deletion, Error> {
         if id.name.is_empty() {
             // Without a name the request would delete the whole collection.
             return Ok(Deletion::Done);
         }
-        let options = json!({"propagationPolicy": "Background", "preconditions": {"uid": uid}});
+        let options = json!({"propagationPolicy": propagation, "preconditions": {"uid": uid}});
         let mut request = Request::new(Method::DELETE, format!("delete {id}")).body("application/json", &options);
         match self.send_to(id, &mut request).await {
             Ok(reply) if reply.json::<Value>(&request)?["metadata"]["deletionTimestamp"].is_string() => {

@@ -1,11 +1,10 @@
-//! Kubernetes objects as a manifest describes them: parsing, comparing two manifests, and bringing a live object in
-//! line.
+//! Kubernetes objects as a manifest describes them: parsing them, and bringing a live object in line.
 
 mod blanks;
-mod changes;
 mod definition;
 mod export;
 pub(crate) mod field;
+mod immutable;
 mod managers;
 mod merge;
 mod ownership;
@@ -19,14 +18,15 @@ use std::fmt;
 use serde_json::Value;
 
 pub(crate) use blanks::is_blank;
-pub(crate) use changes::{Change, changes};
 pub(crate) use definition::Definition;
-pub(crate) use export::{manifest_json, resources_json};
+pub(crate) use export::{manifest_json, resources_json, with_unknown_of};
+pub use immutable::RecreatedKind;
+pub(crate) use immutable::is_immutable;
 pub(crate) use managers::{FIELD_MANAGER, ManagedFields, fold_managers, is_applied_server_side};
 pub(crate) use merge::item_key;
 pub(crate) use ownership::{CREATED_FOR, Holder, ReleaseRef};
 pub(crate) use parse::{Error, parse, parse_file};
-pub(crate) use patch::Versions;
+pub(crate) use patch::{Versions, as_stored};
 pub(crate) use selector::pod_selector;
 
 const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
@@ -128,6 +128,11 @@ impl Object {
         is_kept(&self.body)
     }
 
+    /// Whether a chart might not be able to make it again. A custom resource may stand for a database.
+    pub(crate) fn holds_data(&self) -> bool {
+        holds_data(&self.id, &self.body)
+    }
+
     /// Makes it fit to send: in its namespace or in none, and with nothing that only the server may set.
     pub(crate) fn place(&mut self, namespaced: bool) {
         let metadata = crate::json::map_at(crate::json::as_map(&mut self.body), "metadata");
@@ -148,6 +153,14 @@ pub(crate) fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
 
 pub(crate) fn is_kept(object: &Value) -> bool {
     annotation(object, RESOURCE_POLICY).is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep"))
+}
+
+pub(crate) fn holds_data(id: &ObjectId, body: &Value) -> bool {
+    match (id.group(), id.kind.as_str()) {
+        ("apps", "StatefulSet") => body["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete",
+        ("apiextensions.k8s.io", _) => true,
+        _ => id.is_secret() || id.is_storage() || id.is_custom(),
+    }
 }
 
 pub(crate) fn is_hook(object: &Value) -> bool {

@@ -88,7 +88,7 @@ fn holds_list(value: &Value) -> bool {
 }
 
 /// Moves a Secret's `stringData` into `data`, as the server does.
-fn as_stored(id: &ObjectId, mut body: Value) -> Value {
+pub(crate) fn as_stored(id: &ObjectId, mut body: Value) -> Value {
     let (true, Some(entries)) = (id.is_secret(), body["stringData"].as_object()) else { return body };
     let encoded = entries.iter().map(|(key, value)| {
         let text = if value.is_null() { "" } else { value.as_str()? };

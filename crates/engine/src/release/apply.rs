@@ -7,15 +7,17 @@ use futures::future::{BoxFuture, join_all};
 use tokio::time::Instant;
 
 use super::compare::{self, Reason};
-use super::live::objects_of;
-use super::outputs::change_lines;
 use super::plan::{Action, Operation, Plan, plan};
+use super::review::Review;
 use super::rollout::{Phase, Rollout};
 use super::run::Run;
 use super::state::{Change, Goal, State, classify};
 use super::steps::crds;
 use super::uninstall::{purge, remove_release};
-use super::{AttemptError, Desired, Live, Options, Owner, PriorState, PrivateState, correct, lock, rollback};
+use super::{
+    AttemptError, Desired, Live, Options, Owner, PriorState, PrivateState, StoredCapabilities, ValueSources, correct,
+    lock, rollback,
+};
 use crate::render::{self, Values};
 use crate::storage::{Entry, History, Labels, Record, Status};
 use crate::{Error, Session, Warning, manifest};
@@ -45,6 +47,8 @@ pub struct Expected<'a> {
     pub no_revision: bool,
     /// The values, as [`chart::values::View::merged_values`].
     pub merged_values: Option<&'a str>,
+    /// What happens to its objects.
+    pub has_changes: bool,
 }
 
 /// A release that is as desired.
@@ -55,8 +59,10 @@ pub struct Applied {
     pub owner: String,
     /// Whether this apply made that revision.
     pub made_revision: bool,
-    /// The revision that ran before.
-    replaced: Option<Record>,
+    /// What that did to objects, where the plan did not tell.
+    pub changes: Vec<String>,
+    /// The layer that set each value.
+    pub value_sources: ValueSources,
     /// The records that still carry a claim.
     claimed: Vec<Entry>,
 }
@@ -123,11 +129,20 @@ struct Next {
     private: PrivateState,
     /// The revision whose values may be kept.
     live: Option<Record>,
+    /// As [`Applied::changes`].
+    changes: Vec<String>,
 }
 
 impl Next {
-    fn into_private(self) -> PrivateState {
-        PrivateState { is_unverified: false, ..self.private.with_secrets(&self.values.resolved.secrets) }
+    /// The release, once `record` holds these values.
+    fn applied(self, session: &Session, request: Request<'_>, record: Record, claimed: Vec<Entry>) -> Applied {
+        let resolved = &self.values.resolved;
+        let private = PrivateState { is_unverified: false, ..self.private.with_secrets(&resolved.secrets) };
+        let live = Live::new(record, private, session.cloak);
+        let kept = self.live.as_ref().map(|record| &record.release.config);
+        let value_sources = request.desired.retention.value_sources(resolved, &live.summary.view.cloaked, kept);
+        let owner = request.owner.id.clone();
+        Applied { live, owner, made_revision: true, changes: self.changes, value_sources, claimed }
     }
 }
 
@@ -177,13 +192,13 @@ impl<'a> Driver<'a> {
         }
         let applied = match (plan.action, &history.last) {
             (Action::None | Action::Correct, Some(last)) => {
-                let live = Live::new(last.clone(), next.into_private(), self.session.cloak);
+                let kept = next.applied(self.session, request, last.clone(), history.entries.clone());
                 if plan.action == Action::Correct {
-                    run.interruptible(correct::correct(self.session, run, request.desired, &live)).await?;
+                    run.interruptible(correct::correct(self.session, run, request.desired, &kept.live)).await?;
                 }
                 let inherited = history.owner().filter(|_| request.prior.is_none());
                 let owner = inherited.unwrap_or_else(|| request.owner.id.clone());
-                Applied { live, owner, made_revision: false, replaced: None, claimed: history.entries }
+                Applied { owner, made_revision: false, ..kept }
             }
             _ => self.revise(request, plan, history, next).await?,
         };
@@ -263,7 +278,7 @@ impl<'a> Driver<'a> {
         if !request.expected.no_revision && request.expected.merged_values.is_some_and(|planned| planned != merged()) {
             return Err(Change::Diverged.refusal(&desired.spec.name).into());
         }
-        Ok(Next { values, private, live: live.cloned() })
+        Ok(Next { values, private, live: live.cloned(), changes: Vec::new() })
     }
 
     async fn revise(
@@ -274,15 +289,15 @@ impl<'a> Driver<'a> {
         next: Next,
     ) -> Result<Applied, AttemptError> {
         let run = &self.run.clone();
-        let (rollout, private) = run.interruptible(Box::pin(self.render(request, plan, &history, next))).await?;
+        let (rollout, mut next) = run.interruptible(Box::pin(self.render(request, plan, &history, next))).await?;
         let record = match Box::pin(rollout.perform(run)).await {
             Ok(record) => record,
             Err(failure) => return Err(Box::pin(rollback::remediate(run, plan.remediation, failure)).await),
         };
-        let History { entries: mut claimed, deployed: replaced, .. } = history;
+        let mut claimed = history.entries;
         claimed.push(record.entry());
-        let live = Live::new(record, PrivateState { key_is_new: false, ..private }, self.session.cloak);
-        Ok(Applied { live, owner: request.owner.id.clone(), made_revision: true, replaced, claimed })
+        next.private.key_is_new = false;
+        Ok(next.applied(self.session, request, record, claimed))
     }
 
     /// Installs `crds/`, renders the revision, and makes every check that can be made before it is recorded.
@@ -292,7 +307,7 @@ impl<'a> Driver<'a> {
         plan: Plan,
         history: &'h History,
         mut next: Next,
-    ) -> Result<(Rollout<'h>, PrivateState), AttemptError> {
+    ) -> Result<(Rollout<'h>, Next), AttemptError> {
         let Request { desired, owner, options, .. } = request;
         desired.ensure_chart()?;
         if options.force_update && options.server_side_apply == Some(true) {
@@ -308,7 +323,8 @@ impl<'a> Driver<'a> {
         let render_options =
             desired.live_options(self.session, desired.release(history.next_revision(), is_upgrade)).await?;
         next.values = desired.probed(self.session, &next.values, &next.private, next.live.as_ref()).await;
-        let rendered = render::render(&desired.chart, &next.values, render_options, &desired.spec.transforms).await?;
+        let rendered =
+            render::render(&desired.chart, &next.values, render_options.clone(), &desired.spec.transforms).await?;
         next.values = desired.widened(&next.values, &rendered).unwrap_or(next.values);
         self.redactor = next.values.redactor.clone();
         self.redactor.add_manifests(rendered.manifests());
@@ -323,7 +339,20 @@ impl<'a> Driver<'a> {
             claim: if plan.is_resumable { owner.claim.clone() } else { None },
         };
         let phase = if is_upgrade { Phase::Upgrade } else { Phase::Install };
-        Ok((Rollout::prepare(&self.run, phase, history, content, crds.created).await?, next.into_private()))
+        let rollout = Rollout::prepare(&self.run, phase, history, content, crds.created).await?;
+        let review = Review {
+            session: self.session,
+            request,
+            history,
+            private: &next.private,
+            live: next.live.as_ref(),
+            values: &next.values,
+            options: &render_options,
+            rendered: &rendered,
+        };
+        next.changes = Box::pin(review.changes(&self.run, &rollout)).await?;
+        next.private.capabilities = Some(StoredCapabilities::of(&render_options.capabilities));
+        Ok((rollout, next))
     }
 
     async fn delete(
@@ -358,7 +387,10 @@ impl<'a> Driver<'a> {
     fn report<T>(self, outcome: Result<T, AttemptError>, warnings: &mut Vec<Warning>) -> Result<T, Error> {
         let manifest::ReleaseRef { namespace, name } = self.run.release;
         let summary = format!("About the release {namespace}/{name}");
-        warnings.extend(self.run.warnings().iter().map(|notice| Warning::new(&summary, self.redactor.redact(notice))));
+        let notices = self.run.warnings();
+        if !notices.is_empty() {
+            warnings.push(Warning::new(summary, self.redactor.redact(&notices.join("\n\n"))));
+        }
         warnings.extend(self.warnings);
         let verb = match self.task {
             Task::Deploy(Request { prior: None, .. }) => "install",
@@ -371,15 +403,6 @@ impl<'a> Driver<'a> {
 }
 
 impl Applied {
-    /// The objects that an upgrade added, changed and removed; none for an install.
-    pub async fn changes(&self) -> Vec<String> {
-        let Some(replaced) = &self.replaced else { return Vec::new() };
-        let (Ok(before), Ok(after)) = (objects_of(replaced).await, self.live.objects().await) else {
-            return Vec::new();
-        };
-        change_lines(&manifest::changes(&before, &after, &self.live.summary.namespace), self.live.redactor())
-    }
-
     /// Takes the claim off the release's records, so that no later create resumes it.
     ///
     /// This is a write of its own because the one that marks a revision deployed may land while its answer is lost. The

@@ -28,7 +28,9 @@ pub(super) async fn correct(
     let inventory = &Inventory::of_drifted(run, drifted.clone()).await?;
     let manifest = &Manifest::check(run, drifted, &[], inventory, &History::default()).await?;
     // A correction sets what the chart sets and leaves all else, whatever an upgrade would do.
-    Applier { run, manifest, inventory, server_side: release.is_server_side(), replaces: false }.apply_all(&[]).await?;
+    Applier { replaces: false, ..Applier::new(run, manifest, inventory, release.is_server_side()) }
+        .apply_all(&[])
+        .await?;
     if run.options.wait {
         wait::ready(run.cluster, &manifest.objects, false, run.timeout()).await?;
     }

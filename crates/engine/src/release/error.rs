@@ -5,6 +5,7 @@ use std::fmt;
 use chart::values::Redactor;
 
 use super::state::Change;
+use super::steps::dry_run::REFUSED;
 use crate::{Error, kube, manifest, storage, wait};
 
 /// Why an action did not succeed.
@@ -49,6 +50,16 @@ pub(super) enum AttemptError {
     /// Objects of the manifest exist and are not this release's.
     #[error("{0}. Delete or rename what is in the way, or set `take_ownership = true`")]
     NotOurs(String),
+    /// The server refused a dry run of these writes.
+    #[error("{REFUSED}, so none of its objects was changed.\n\n{}", .0.join("\n"))]
+    DryRun(Vec<String>),
+    /// The real render lacks objects that the plan's had.
+    #[error(
+        "with the cluster as it is now, the chart no longer has {0}. The plan did not show that loss of data, so \
+         nothing was changed. Plan again. If the plan still does not show it, a `lookup` decides it: delete the object \
+         by hand, or annotate it with helm.sh/resource-policy=keep"
+    )]
+    UnplannedLoss(String),
     /// A hook did not succeed.
     #[error("the {event} hook {hook} failed: {cause}")]
     Hook { event: String, hook: String, cause: Box<AttemptError> },

@@ -153,7 +153,7 @@ impl Inventory {
 }
 
 /// The revision that is known to have been applied, and the one that Helm would start from.
-fn roles(history: &History, purpose: Purpose) -> (Option<u32>, Option<u32>) {
+pub(super) fn roles(history: &History, purpose: Purpose) -> (Option<u32>, Option<u32>) {
     let last = history.entries.last().map(|entry| entry.revision);
     let marked =
         history.since_success().first().filter(|entry| entry.status == Status::Deployed).map(|entry| entry.revision);

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use chart::render::{Options, ReleaseInfo};
-use chart::values::{CLOAKED, Cloak, Inputs, Interpret, Path, Redactor, View};
+use chart::values::{CLOAKED, Cloak, Inputs, Interpret, Path, Redactor, Resolved, View};
 use serde_json::Value;
 use sources::Request;
 
+use super::value_sources::{LIVE, ValueSources, value_sources};
 use super::{PrivateState, ValueDrift};
 use crate::drift::{Drift, IgnoredField};
 use crate::manifest::{self, Object};
@@ -127,23 +128,35 @@ impl Live {
 
     /// Where its values are not what `inputs` give. Expressions are not evaluated, so their paths are among those.
     pub async fn value_drift(&self, inputs: Inputs) -> Vec<ValueDrift> {
-        let options = Options::offline(ReleaseInfo::install(&self.summary.name, &self.summary.namespace));
-        let inputs = Inputs { interpret: Interpret::Off, ..inputs };
-        let resolved = render::resolve(inputs, None, options, Seed::Optional(None)).await;
+        let resolved = self.merge(inputs).await;
         resolved
             .map(|resolved| ValueDrift::find(&resolved, &self.record.release.config, &self.private.secrets))
             .unwrap_or_default()
     }
 
-    /// The manifest as JSON, without secrets.
-    pub async fn manifest_json(&self) -> Result<String, Error> {
-        Ok(manifest::manifest_json(&self.objects().await?, &|text| self.redactor.redact(text)))
+    /// Which of `inputs` sets each of its values, for a state that was stored without that.
+    pub async fn value_sources(&self, inputs: Inputs) -> ValueSources {
+        let resolved = self.merge(inputs).await;
+        value_sources(&self.summary.view.cloaked, |leaf| match &resolved {
+            Some(resolved) if leaf.get(&resolved.values).is_some() => resolved.source_of(leaf).layer,
+            _ => LIVE.into(),
+        })
     }
 
-    /// Each object as JSON, without secrets.
+    async fn merge(&self, inputs: Inputs) -> Option<Resolved> {
+        let options = Options::offline(ReleaseInfo::install(&self.summary.name, &self.summary.namespace));
+        render::resolve(Inputs { interpret: Interpret::Off, ..inputs }, None, options, Seed::Optional(None)).await.ok()
+    }
+
+    /// The manifest as JSON, without secrets. Text that the `planned` one of this revision marks as unknown stays so.
+    pub async fn manifest_json(&self, planned: Option<&str>) -> Result<String, Error> {
+        let real = manifest::manifest_json(&self.objects().await?, &self.redactor);
+        Ok(manifest::with_unknown_of(real, planned.unwrap_or_default()))
+    }
+
+    /// Each live object as JSON, without secrets.
     pub async fn resources_json(&self, session: &Session) -> Result<BTreeMap<String, String>, Error> {
-        let redact = |text: &str| self.redactor.redact(text);
-        Ok(manifest::resources_json(session.store()?.cluster(), &self.objects().await?, &redact).await?)
+        Ok(manifest::resources_json(session.store()?.cluster(), &self.objects().await?, &self.redactor).await?)
     }
 
     pub(super) async fn objects(&self) -> Result<Vec<Object>, Error> {
@@ -152,10 +165,6 @@ impl Live {
 
     pub(crate) fn record(&self) -> &Record {
         &self.record
-    }
-
-    pub(super) fn redactor(&self) -> &Redactor {
-        &self.redactor
     }
 }
 

@@ -4,12 +4,15 @@
 //! one loop: read the history, classify it (`state.rs`), make a plan (`plan.rs`), render, lock, and act.
 
 mod apply;
+mod capabilities;
 mod compare;
 mod content;
 mod correct;
 mod desired;
+mod draft;
 mod error;
 mod inventory;
+mod last_applied;
 mod live;
 mod lock;
 mod observe;
@@ -19,17 +22,22 @@ mod plan;
 mod preview;
 mod prior;
 mod retention;
+mod review;
 mod rollback;
 mod rollout;
 mod run;
 mod state;
 mod steps;
+mod stored_lookup;
 mod uninstall;
 mod validate;
+mod value_sources;
 mod version;
 
+pub use crate::manifest::RecreatedKind;
 pub(crate) use apply::check;
 pub use apply::{Applied, Expected, Request, apply, uninstall};
+pub(crate) use capabilities::StoredCapabilities;
 pub use desired::{Desired, Owner};
 use error::{AttemptError, Outcome};
 pub use live::{Live, Summary};
@@ -40,4 +48,5 @@ pub use preview::{Preview, preview_install, preview_upgrade};
 pub use prior::{PriorState, PrivateState};
 pub use retention::{Retention, ValueDrift};
 pub use validate::validate;
+pub use value_sources::ValueSources;
 pub use version::{ChosenChart, Fallback, Installed, choose_chart, installed};

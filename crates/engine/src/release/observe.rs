@@ -26,13 +26,16 @@ pub async fn observe(
     accounted: Option<&Accounted>,
 ) -> Result<Option<Live>, Error> {
     let store = session.store()?;
-    let Some(record) = store.last(namespace, name).await? else { return Ok(None) };
+    let (record, capabilities) =
+        tokio::try_join!(store.last(namespace, name), async { Ok(session.stored_capabilities().await) })?;
+    let Some(record) = record else { return Ok(None) };
     let stored = prior.and_then(|prior| prior.private.as_ref());
     let metadata = match &record.metadata {
         None if !stored.is_some_and(|stored| stored.has_seen(&record)) => store.last_metadata(namespace, name).await?,
         metadata => metadata.clone(),
     };
     let mut private = PrivateState::recall(stored, Some(&record), metadata.as_ref());
+    private.capabilities = capabilities.or(private.capabilities);
     private.is_unverified |= prior.is_none_or(|prior| prior.revision != record.release.revision)
         || stored.is_some_and(|stored| !stored.has_seen(&record));
     if let Some(accounted) = accounted {

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use crate::drift::IgnoredField;
+use crate::manifest::RecreatedKind;
+use crate::storage::History;
 
 /// How to carry out an action. The default is that of `helm_release`.
 #[derive(Debug, Clone)]
@@ -21,6 +23,8 @@ pub struct Options {
     pub cleanup_on_fail: bool,
     /// Replace objects whole instead of patching them.
     pub force_update: bool,
+    /// The kinds whose objects are deleted and created again when an immutable field changes.
+    pub recreate_on_immutable: Vec<RecreatedKind>,
     /// Delete the pods of the release's workloads after an upgrade.
     pub recreate_pods: bool,
     /// Let a create reuse the name of a release that failed or was uninstalled with its history kept.
@@ -51,6 +55,14 @@ pub struct Options {
     pub correct_drift: Option<Vec<IgnoredField>>,
 }
 
+impl Options {
+    /// Whether the revision after `history` is applied server-side.
+    pub(super) fn is_server_side(&self, history: &History) -> bool {
+        let followed = history.last.as_ref().is_some_and(|last| last.release.is_server_side());
+        self.server_side_apply.unwrap_or(followed) && !self.force_update
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -61,6 +73,7 @@ impl Default for Options {
             atomic: false,
             cleanup_on_fail: false,
             force_update: false,
+            recreate_on_immutable: Vec::new(),
             recreate_pods: false,
             replace: false,
             upgrade_install: false,

@@ -1,20 +1,21 @@
-//! Renders a revision ahead of time, to find its faults and what is sure about it.
+//! What a plan can say of a coming revision.
 //!
-//! What a plan shows must hold when the plan is made again during the apply, after other resources have
-//! changed the cluster. Where a template reads the cluster's APIs or version, the chart is
-//! rendered once more for a cluster that has everything, and only what both agree on counts.
+//! What it shows comes from a [`Draft`], which is the same in every plan. A render with the live cluster only decides
+//! whether the plan fails, and what it warns of.
 
 use std::sync::Arc;
 
-use chart::render::{Capabilities, Influences, KubeVersion, Options, Rendered};
-use chart::values::{Interpret, Redactor};
+use chart::render::{Capabilities, KubeVersion, Options, Rendered};
+use chart::values::{Interpret, Path, Redactor};
 
-use super::Desired;
-use super::live::parse;
-use super::retention::write_only_paths;
-use crate::manifest::{self, Change, Object};
+use super::draft::{Draft, deviation};
+use super::last_applied::{LastApplied, Objects};
+use super::value_sources::ValueSources;
+use super::{Desired, PrivateState, validate};
+use crate::changes::UNKNOWN;
 use crate::render::{self, Seed, Transform, Values};
-use crate::{Error, Session, Warning, blocking};
+use crate::storage::{History, Record};
+use crate::{Error, Session, Warning, blocking, manifest};
 
 /// The most changes that a warning lists.
 const CHANGES_SHOWN: usize = 50;
@@ -31,116 +32,205 @@ pub struct PlannedOutputs {
     pub merged_values: Option<String>,
     /// Their hash.
     pub values_hash: Option<String>,
+    /// The layer that set each.
+    pub value_sources: Option<ValueSources>,
     /// The notes.
     pub notes: Option<String>,
-    /// The objects that it adds, changes and removes.
+    /// What it does to objects, a line each.
     pub changes: Option<Vec<String>>,
     /// The manifest as JSON, where the session keeps manifests.
     pub manifest: Option<String>,
 }
 
 /// A revision that is rendered only to be looked at.
-pub(super) struct Draft<'a> {
+pub(super) struct NextRevision<'a> {
     pub(super) session: &'a Session,
     pub(super) desired: &'a Desired,
     pub(super) values: Arc<Values>,
+    /// With the live cluster, if there is one.
     pub(super) options: Options,
     /// The release's key, if it has one yet.
     pub(super) key: Option<&'a str>,
-    /// The objects of the revision that runs.
-    pub(super) before: Option<Vec<Object>>,
+    /// Absent for a release that does not exist yet.
+    pub(super) existing: Option<Existing<'a>>,
 }
 
-impl Draft<'_> {
+/// The release as the refresh saw it.
+#[derive(Clone, Copy)]
+pub(super) struct Existing<'a> {
+    pub(super) history: &'a History,
+    pub(super) private: &'a PrivateState,
+    /// The revision whose values may be kept.
+    pub(super) live: &'a Record,
+    /// Absent while one of them is unknown.
+    pub(super) options: Option<&'a super::Options>,
+}
+
+/// A draft, and what it is compared with.
+struct Drafted {
+    draft: Draft,
+    /// Whether the next plan is sure to get the same, and the apply has nothing else to do to it.
+    is_settled: bool,
+    /// Whether a render with the live cluster would give the same.
+    is_live: bool,
+}
+
+impl NextRevision<'_> {
     pub(super) async fn outputs(mut self, warnings: &mut Vec<Warning>) -> Result<PlannedOutputs, Error> {
-        let mut outputs = PlannedOutputs::default();
+        let spec = &self.desired.spec;
         let values_are_settled = self.values_are_settled().await;
-        outputs.merged_values = values_are_settled.then(|| self.values.view(None).merged_values);
-        let shows_objects = self.before.is_some() || self.session.keep_manifests;
-        let transforms = if shows_objects { &self.desired.spec.transforms[..] } else { &[] };
-        let rendered = match self.render(self.options.clone(), transforms).await {
-            Ok(rendered) => rendered,
-            // The same apply may write the program, or what it reads.
-            Err(error @ Error::PostRender { .. }) => {
-                let summary = format!("The post-renderer of {} cannot be checked yet", self.desired.spec.name);
-                warnings.push(Warning::new(summary, error));
-                return Ok(outputs);
-            }
-            Err(error) if self.may_pass_later(&error).await => {
-                let detail = format!("As the cluster is now, it fails. The apply will try again.\n\n{error}");
-                warnings.push(Warning::new(
-                    format!("The chart of {} cannot be checked yet", self.desired.spec.name),
-                    detail,
-                ));
-                return Ok(outputs);
-            }
-            Err(error) => return Err(error),
+        let last = match self.existing {
+            Some(existing) => LastApplied::load(self.session.store()?, existing.history).await?,
+            None => LastApplied::default(),
         };
-        warnings.extend(self.values.exponents(&rendered, &self.desired.spec.name));
-        // What only this cluster or a post-renderer sends into a Secret may be otherwise at the apply.
-        let widened = self.desired.widened(&self.values, &rendered);
-        let is_cloak_settled = values_are_settled && widened.is_none();
-        self.values = widened.unwrap_or(self.values);
-        if is_cloak_settled {
-            let view = self.values.view(self.key);
-            // Before an install, the same apply often creates what the chart looks up.
-            let may_widen = rendered.influences.lookup || !self.desired.spec.transforms.is_empty();
-            outputs.values_hash = (self.key.is_some() || !view.depends_on_key && !may_widen).then_some(view.hash);
-            outputs.values = Some(view.json);
+        let shows_objects = self.existing.is_some() || self.session.keep_manifests;
+        let drafted = if shows_objects { self.draft(&last, values_are_settled).await } else { None };
+        if let Some(Drafted { draft, .. }) = &drafted {
+            self.values = self.desired.widened(&self.values, &draft.rendered).unwrap_or(self.values);
         }
-        let inputs_are_settled = is_cloak_settled && write_only_paths(&self.values.resolved.secrets).next().is_none();
-        if inputs_are_settled && rendered.notes_influences == Influences::default() {
-            outputs.notes = Some(self.redactor().redact_output(&rendered.notes));
+        let live = match &drafted {
+            Some(Drafted { draft, is_live: true, .. }) => Some(draft.rendered.clone()),
+            _ => self.live_render(if shows_objects { &spec.transforms } else { &[] }, warnings).await?,
+        };
+        let mut outputs = PlannedOutputs::default();
+        if values_are_settled {
+            self.add_values(live.as_ref(), &mut outputs);
         }
-        self.check_size(&rendered).await?;
-        if shows_objects {
-            self.add_objects(&rendered, inputs_are_settled, &mut outputs, warnings).await?;
+        if let Some(live) = &live {
+            warnings.extend(self.values.exponents(live, &spec.name));
+            self.check_size(live).await?;
+        }
+        if let Some(Drafted { draft, is_settled: true, .. }) = &drafted {
+            let (influences, of_notes) = (draft.rendered.influences, draft.rendered.notes_influences);
+            // One template may hand what it looked up to another, through `.Values`.
+            let reads_cluster = of_notes.capabilities || (influences.lookup && !draft.rendered.notes.is_empty());
+            if draft.has_fixed_notes && !reads_cluster && outputs.values.is_some() {
+                outputs.notes = Some(self.redactor().redact_output(&draft.rendered.notes));
+            }
+            if self.session.keep_manifests {
+                outputs.manifest = Some(manifest::manifest_json(&draft.objects.manifest, &self.redactor()));
+            }
+        }
+        if let Some(existing @ Existing { options: Some(options), .. }) = self.existing {
+            outputs.changes = self.changes((existing, options), &last, drafted, live.as_ref(), warnings).await?;
         }
         Ok(outputs)
     }
 
-    async fn add_objects(
-        &self,
-        rendered: &Rendered,
-        inputs_are_settled: bool,
-        outputs: &mut PlannedOutputs,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<(), Error> {
-        let spec = &self.desired.spec;
-        let redactor = self.redactor();
-        let after = parse(rendered.manifest.clone(), &spec.namespace).await?;
-        // Hooks and notes are not in the manifest, so their random text does not count.
-        let volatile = rendered.documents.iter().any(|document| document.influences.volatile);
-        let revision = rendered.documents.iter().any(|document| document.influences.revision);
-        let influences = Influences { volatile, revision, ..rendered.influences };
-        let is_repeatable =
-            inputs_are_settled && spec.transforms.is_empty() && !influences.volatile && !influences.lookup;
-        let later = match influences.capabilities && is_repeatable {
-            true => self.later_objects(rendered).await,
-            false => Later::Same,
-        };
+    async fn draft(&self, last: &LastApplied, values_are_settled: bool) -> Option<Drafted> {
+        let write_only = self.write_only();
+        let render =
+            async |options: &Options| Draft::render(self.desired, &self.values, &write_only, options, last).await;
+        let stored = self.existing.and_then(|existing| existing.private.capabilities());
+        let is_refreshed = stored.is_some();
+        let capabilities = stored.map_or_else(|| self.options.capabilities.clone(), Arc::new);
+        let is_same_cluster = capabilities == self.options.capabilities;
+        let draft = render(&Options { capabilities, ..self.options.clone() }).await?;
+        let influences = draft.rendered.influences;
+        // Without a refresh to fix the capabilities, only what holds for any later ones is sure.
+        let holds_later = is_refreshed
+            || !influences.capabilities
+            || render(&self.later_options())
+                .await
+                .is_some_and(|later| later.rendered.manifests().eq(draft.rendered.manifests()));
+        let is_pure = self.desired.spec.transforms.iter().all(Transform::is_pure);
+        let reads_cluster = influences.lookup || (influences.capabilities && !is_same_cluster);
+        Some(Drafted {
+            is_settled: values_are_settled && is_pure && holds_later,
+            is_live: is_pure && !reads_cluster && !draft.has_faults,
+            draft,
+        })
+    }
 
-        if self.session.keep_manifests && is_repeatable && !influences.revision && matches!(later, Later::Same) {
-            outputs.manifest = Some(manifest::manifest_json(&after, &|text| redactor.redact(text)));
-        }
-        let Some(before) = &self.before else { return Ok(()) };
-        let changes = manifest::changes(before, &after, &spec.namespace);
-        let losses = changes.iter().filter_map(Change::warning);
-        warnings.extend(losses.map(|loss| Warning::new(format!("The upgrade of {} deletes data", spec.name), loss)));
-        let lines = change_lines(&changes, &self.values.redactor);
-        let holds_later = match &later {
-            Later::Same => true,
-            Later::Other(objects) => {
-                lines == change_lines(&manifest::changes(before, objects, &spec.namespace), &self.values.redactor)
+    /// `None`, with a warning, after a failure that the same apply may yet cure.
+    async fn live_render(
+        &self,
+        transforms: &[Transform],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Option<Rendered>, Error> {
+        let name = &self.desired.spec.name;
+        warnings.push(match self.render(self.options.clone(), transforms).await {
+            // The same apply may write the program, or what it reads.
+            Err(error @ Error::PostRender { .. }) => {
+                Warning::new(format!("The post-renderer of {name} cannot be checked yet"), error)
             }
-            Later::Fails => false,
+            Err(error) if self.may_pass_later(&error).await => {
+                let detail = format!("As the cluster is now, it fails. The apply will try again.\n\n{error}");
+                Warning::new(format!("The chart of {name} cannot be checked yet"), detail)
+            }
+            outcome => return outcome.map(Some),
+        });
+        Ok(None)
+    }
+
+    fn add_values(&self, live: Option<&Rendered>, outputs: &mut PlannedOutputs) {
+        let view = self.values.view(self.key);
+        outputs.merged_values = Some(view.merged_values);
+        // What only this cluster or a post-renderer sends into a Secret may be otherwise at the apply.
+        let is_pure = self.desired.spec.transforms.iter().all(Transform::is_pure);
+        let is_cloak_settled = match live {
+            Some(live) => self.desired.widened(&self.values, live).is_none(),
+            None => is_pure && self.existing.is_some(),
         };
-        if is_repeatable && holds_later {
-            outputs.changes = Some(lines);
-        } else if !lines.is_empty() {
-            warnings.push(likely_changes(&spec.name, &lines));
+        if !is_cloak_settled {
+            return;
         }
-        Ok(())
+        // Before an install, the same apply often creates what the chart looks up.
+        let may_widen = live.is_none_or(|live| live.influences.lookup) || !self.desired.spec.transforms.is_empty();
+        outputs.values_hash = (self.key.is_some() || !view.depends_on_key && !may_widen).then_some(view.hash);
+        let kept = self.existing.map(|existing| &existing.live.release.config);
+        outputs.value_sources = Some(self.desired.retention.value_sources(&self.values.resolved, &view.cloaked, kept));
+        outputs.values = Some(view.json);
+    }
+
+    async fn changes(
+        &self,
+        (existing, options): (Existing<'_>, &super::Options),
+        last: &LastApplied,
+        drafted: Option<Drafted>,
+        live: Option<&Rendered>,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Option<Vec<String>>, Error> {
+        let (spec, is_upgrade) = (&self.desired.spec, self.options.release.is_upgrade);
+        let redactor = last.redactor(self.values.redactor.clone(), existing.private, self.session.cloak);
+        let planned = drafted.as_ref().filter(|drafted| drafted.is_settled).map(|Drafted { draft, .. }| {
+            let changes = last.changes(&draft.objects, (self.desired, options), is_upgrade, &redactor);
+            (changes.losses(), draft.own_lines(changes))
+        });
+        let (mut losses, planned) = planned.unzip();
+        if let Some(live) = live {
+            let objects = Objects::of(live, &spec.namespace).await?;
+            let widened = self.desired.widened(&self.values, live).unwrap_or_else(|| self.values.clone());
+            let mut redactor = last.redactor(widened.redactor.clone(), existing.private, self.session.cloak);
+            redactor.add_manifests(live.manifests());
+            if is_upgrade {
+                let checking =
+                    validate::upgrade(self.session, spec, options, existing.history, objects.manifest.clone());
+                warnings.extend(checking.await.map(|refusals| {
+                    let detail = format!(
+                        "{}\n\nThe apply asks again, and stops if this is still so.",
+                        redactor.redact(&refusals)
+                    );
+                    Warning::new(format!("The cluster would refuse the upgrade of {}", spec.name), detail)
+                }));
+            }
+            if planned.is_none() || drafted.as_ref().is_none_or(|drafted| !drafted.is_live) {
+                let draft = drafted.as_ref().map(|drafted| &drafted.draft);
+                let objects = if let Some(draft) = draft { draft.mask(objects) } else { objects };
+                let changes = last.changes(&objects, (self.desired, options), is_upgrade, &redactor);
+                losses.get_or_insert_with(|| changes.losses());
+                let lines = if let Some(draft) = draft { draft.lines(changes) } else { changes.into_lines(UNKNOWN) };
+                warnings.extend(live_changes(&spec.name, planned.as_deref(), &lines));
+            }
+        }
+        if let Some(losses) = losses.filter(|losses| !losses.is_empty()) {
+            warnings.push(Warning::new(format!("The upgrade of {} deletes data", spec.name), losses.join("\n")));
+        }
+        Ok(planned)
+    }
+
+    fn write_only(&self) -> Vec<Path> {
+        self.desired.retention.sent_paths(&self.values.resolved.secrets, self.existing.map(|existing| existing.live))
     }
 
     /// Whether the values will be the same at apply, write-only ones apart.
@@ -196,14 +286,6 @@ impl Draft<'_> {
             && !matches!(self.render(self.later_options(), &[]).await, Err(Error::Render { message: again, .. }) if again == *message)
     }
 
-    async fn later_objects(&self, now: &Rendered) -> Later {
-        match self.render(self.later_options(), &[]).await {
-            Ok(later) if later.manifest == now.manifest => Later::Same,
-            Ok(later) => parse(later.manifest, &self.desired.spec.namespace).await.map_or(Later::Fails, Later::Other),
-            Err(_) => Later::Fails,
-        }
-    }
-
     /// A cluster that serves every API, in a version beyond any that a chart asks for.
     fn later_options(&self) -> Options {
         let kube_version = KubeVersion { version: "v1.999.0".into(), major: "1".into(), minor: "999".into() };
@@ -217,20 +299,14 @@ impl Draft<'_> {
     }
 }
 
-/// The manifest for a later cluster, beside that for the present one.
-enum Later {
-    Same,
-    Other(Vec<Object>),
-    Fails,
-}
-
-/// An object's name or a key in it may be made from a secret.
-pub(super) fn change_lines(changes: &[Change], redactor: &Redactor) -> Vec<String> {
-    changes.iter().map(|change| redactor.redact(&change.to_string())).collect()
-}
-
-fn likely_changes(name: &str, lines: &[String]) -> Warning {
+/// The warning about the lines that a render with the live cluster gives, if `changes` does not have just those.
+fn live_changes(name: &str, planned: Option<&[String]>, lines: &[String]) -> Option<Warning> {
+    if let Some(planned) = planned {
+        let why = "`changes` answers `lookup` from the release's own manifest. With the cluster as it is now:";
+        let detail = format!("{why}\n\n{}", deviation(planned, lines)?);
+        return Some(Warning::new(format!("The changes to {name} may be others"), detail));
+    }
     let shown = crate::abridged(lines, CHANGES_SHOWN).join("\n");
     let why = "The manifest depends on more than the configuration, so `changes` is known only after the apply.";
-    Warning::new(format!("Expected changes to {name}"), format!("{shown}\n\n{why}"))
+    (!lines.is_empty()).then(|| Warning::new(format!("Expected changes to {name}"), format!("{shown}\n\n{why}")))
 }

@@ -8,13 +8,12 @@ use chart::render::{Lookup, LookupError, Options};
 use chart::values::Interpret;
 use serde_json::Value;
 
-use super::live::objects_of;
-use super::outputs::Draft;
+use super::outputs::{Existing, NextRevision};
 use super::plan::{Action, Operation, plan};
 use super::retention::write_only_paths;
 use super::state::{Change, Goal, State, classify};
-use super::{Desired, Live, PlannedOutputs, PriorState, PrivateState, Summary, compare};
-use crate::render::Values;
+use super::{Desired, Live, PlannedOutputs, PriorState, PrivateState, Summary, ValueSources, compare};
+use crate::render::{Transform, Values};
 use crate::storage::{History, Record, Status};
 use crate::{Error, Session, Warning, blocking, kube};
 
@@ -27,6 +26,8 @@ pub enum Preview {
     InSync {
         /// The release, with the secrets that are declared now.
         summary: Box<Summary>,
+        /// The layer that sets each value.
+        value_sources: ValueSources,
         /// That rests on objects or files which the same apply may change first.
         provisional: bool,
     },
@@ -56,13 +57,14 @@ pub async fn preview_install(
         return Ok(PlannedOutputs::default());
     };
     let values = desired.probed(session, &values, &private, None).await;
-    Draft { session, desired, values, options, key: None, before: None }.outputs(warnings).await
+    NextRevision { session, desired, values, options, key: None, existing: None }.outputs(warnings).await
 }
 
-/// Compares a release with the revision that `prior` saw.
+/// Compares a release with the revision that `prior` saw. `switches` are absent while one of them is unknown.
 pub async fn preview_upgrade(
     session: &Session,
     desired: &Desired,
+    switches: Option<&super::Options>,
     prior: &PriorState,
     warnings: &mut Vec<Warning>,
 ) -> Result<Preview, Error> {
@@ -101,10 +103,13 @@ pub async fn preview_upgrade(
         && compare::difference(session, desired, &values, Some(prior), &seen).await?.is_none()
     {
         tracing::debug!("{}/{} is in sync", spec.namespace, spec.name);
-        let reads_more = !spec.references.is_empty() || resolved.used_lookup || !spec.transforms.is_empty();
+        let reads_more =
+            !spec.references.is_empty() || resolved.used_lookup || !spec.transforms.iter().all(Transform::is_pure);
         let live = Live::new(seen, private.with_secrets(&resolved.secrets), session.cloak);
+        let kept = Some(&live.record().release.config);
+        let value_sources = desired.retention.value_sources(resolved, &live.summary.view.cloaked, kept);
         let summary = Box::new(Summary { status: Status::Deployed, ..live.summary });
-        return Ok(Preview::InSync { summary, provisional: reads_more || prior.private.is_none() });
+        return Ok(Preview::InSync { summary, value_sources, provisional: reads_more || prior.private.is_none() });
     }
     in_doubt.map_or_else(|| desired.ensure_chart(), Err)?;
     if private.key_is_new && resolved.used_seed {
@@ -112,14 +117,12 @@ pub async fn preview_upgrade(
             format!("The key of {} is in neither the state nor its records, so they are drawn anew.", spec.name);
         warnings.push(Warning::new("Random values will change", detail));
     }
-    let before = match &history.deployed {
-        Some(deployed) => objects_of(deployed).await.ok(),
-        None => None,
-    };
     let options = desired.live_options(session, release).await?;
     let values = desired.probed(session, &values, &private, Some(live)).await;
     let key = prior.private.is_some().then_some(private.key.as_str());
-    Ok(Preview::Revision(Draft { session, desired, values, options, key, before }.outputs(warnings).await?))
+    let existing = Some(Existing { history: &history, private: &private, live, options: switches });
+    let next = NextRevision { session, desired, values, options, key, existing };
+    Ok(Preview::Revision(Box::pin(next.outputs(warnings)).await?))
 }
 
 /// The effective values, linted; `None` while something that they read from the cluster may be missing.

@@ -1,8 +1,10 @@
 //! What the caller's state holds about a release.
 
+use chart::render::Capabilities;
 use chart::values::{Findings, Secrets, Subject};
 use serde::{Deserialize, Serialize};
 
+use super::StoredCapabilities;
 use crate::render::Transform;
 use crate::storage::{History, ProviderMetadata, Record, Status, owner_of_key};
 
@@ -21,7 +23,7 @@ pub struct PriorState {
     pub private: Option<PrivateState>,
 }
 
-/// A release's key and the paths of its secrets. It is stored, so fields may only be added, with defaults.
+/// A release's key, the paths of its secrets, and its cluster's capabilities. It is stored, so fields may only be added, with defaults.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct PrivateState {
     /// Keys the hash of secrets, and seeds the random values.
@@ -37,6 +39,9 @@ pub struct PrivateState {
     /// That revision was not made by the caller's last apply, nor compared by it.
     #[serde(default)]
     pub(super) is_unverified: bool,
+    /// What the cluster offered at the last refresh or revision.
+    #[serde(default)]
+    pub(super) capabilities: Option<StoredCapabilities>,
 }
 
 impl PrivateState {
@@ -52,6 +57,7 @@ impl PrivateState {
             revision: 0,
             uid: None,
             is_unverified: false,
+            capabilities: None,
         });
         if let Some(metadata) = metadata {
             private.key.clone_from(&metadata.key);
@@ -82,6 +88,10 @@ impl PrivateState {
 
     pub(super) fn has_seen(&self, record: &Record) -> bool {
         self.revision == record.release.revision && self.uid.as_deref().is_none_or(|uid| Some(uid) == record.uid())
+    }
+
+    pub(super) fn capabilities(&self) -> Option<Capabilities> {
+        self.capabilities.as_ref()?.read()
     }
 
     /// Also hides what `more` names.

@@ -5,6 +5,7 @@ use chart::values::{self, Path, Resolved, Secrecy, Secrets, Step};
 use serde_json::Value;
 
 use super::compare::canonical;
+use crate::storage::Record;
 
 /// Which live values an upgrade keeps.
 #[derive(Clone, Default)]
@@ -38,10 +39,21 @@ impl Retention {
         kept
     }
 
+    /// The paths of the write-only values that a revision takes from the configuration, and not from `live`.
+    pub(super) fn sent_paths(&self, secrets: &Secrets, live: Option<&Record>) -> Vec<Path> {
+        let is_kept =
+            |path: &Path| self.write_only && live.is_some_and(|live| path.get(&live.release.config).is_some());
+        write_only_paths(secrets).filter(|path| !is_kept(path)).cloned().collect()
+    }
+
+    /// The paths of the drift that stays.
+    pub(super) fn left_alone(&self, resolved: &Resolved) -> Vec<&Path> {
+        self.drifted.iter().filter(|drift| drift.is_left_alone(resolved)).map(|drift| &drift.path).collect()
+    }
+
     pub(super) fn keep(&self, resolved: &mut Resolved, live: &Value, live_secrets: &Secrets) {
         let write_only: Vec<_> = write_only_paths(&resolved.secrets).cloned().collect();
-        let drifted: Vec<_> =
-            self.drifted.iter().filter(|drift| drift.is_left_alone(resolved)).map(|drift| &drift.path).collect();
+        let drifted = self.left_alone(resolved);
         let mut sources: Vec<_> = self.ignored.iter().chain(drifted.clone()).map(|path| (path, path.clone())).collect();
         // A kept value stays as secret as it was.
         for (path, secrecy) in live_secrets.iter() {

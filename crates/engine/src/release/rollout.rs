@@ -3,11 +3,11 @@
 use jiff::Timestamp;
 
 use super::content::Content;
-use super::inventory::{Inventory, Purpose};
+use super::inventory::{Inventory, Item, Purpose};
 use super::run::Run;
 use super::steps::apply::Applier;
 use super::steps::preflight::Manifest;
-use super::steps::{history, hooks, namespace, pods, remove};
+use super::steps::{dry_run, history, hooks, namespace, pods, remove};
 use super::{AttemptError, Outcome};
 use crate::manifest::{self, Definition};
 use crate::storage::{self, Entry, History, Hook, Labels, Lock, Record, Release, Status};
@@ -93,7 +93,25 @@ impl<'a> Rollout<'a> {
         let inventory = Inventory::gather(run, history, purpose).await?;
         let early = hooks::definitions(run, &draft.release.hooks, &format!("pre-{}", phase.word()))?;
         let manifest = Manifest::check(run, objects, &early, &inventory, history).await?;
-        Ok(Self { phase, history, draft, manifest, inventory, new_kinds })
+        let rollout = Self { phase, history, draft, manifest, inventory, new_kinds };
+        if phase == Phase::Upgrade && !rollout.has_pre_hooks(run) {
+            dry_run::check(rollout.applier(run)).await?;
+        }
+        Ok(rollout)
+    }
+
+    /// What earlier revisions have and this one lacks.
+    pub(super) fn removed(&self) -> Vec<Item> {
+        self.inventory.without(&self.manifest.objects)
+    }
+
+    /// A hook may be what makes an upgrade's writes acceptable, so their dry run must follow it.
+    fn has_pre_hooks(&self, run: &Run<'_>) -> bool {
+        !run.options.disable_hooks && self.draft.release.hooks.iter().any(|hook| hooks::is_due(hook, "pre-upgrade"))
+    }
+
+    fn applier<'r>(&'r self, run: &'r Run<'r>) -> Applier<'r> {
+        Applier::new(run, &self.manifest, &self.inventory, self.draft.release.is_server_side())
     }
 
     /// Every error after the revision has been recorded is an [`AttemptError::Failed`].
@@ -128,12 +146,12 @@ impl<'a> Rollout<'a> {
         let is_resumed = self.phase == Phase::Install && self.history.status() == Some(Status::Failed);
         self.ensure_alone(run).await?;
         hooks::run(run, hooks, &format!("pre-{}", self.phase.word()), is_resumed).await?;
+        if self.phase == Phase::Upgrade && self.has_pre_hooks(run) {
+            dry_run::check(self.applier(run)).await?;
+        }
         *progress = Progress::Applying;
-        let server_side = self.draft.release.is_server_side();
-        Applier { run, manifest, inventory, server_side, replaces: options.force_update }
-            .apply_all(&self.new_kinds)
-            .await?;
-        remove::all(run, inventory.without(objects)).await?;
+        self.applier(run).apply_all(&self.new_kinds).await?;
+        remove::all(run, self.removed()).await?;
         *progress = Progress::Pruned;
         if options.recreate_pods && self.phase != Phase::Install {
             pods::recreate(run, objects.iter().filter(|object| inventory.get(&object.id).is_some()).collect()).await?;
@@ -196,8 +214,7 @@ fn failed(revision: u32, cause: AttemptError, outcome: Outcome) -> AttemptError 
 
 fn pending_release(run: &Run<'_>, phase: Phase, history: &History, content: Content) -> Release {
     let (options, now) = (run.options, Timestamp::now());
-    let followed = history.last.as_ref().is_some_and(|last| last.release.is_server_side());
-    let server_side = options.server_side_apply.unwrap_or(followed) && !options.force_update;
+    let server_side = options.is_server_side(history);
     let installed = history.deployed.as_ref().or(history.last.as_ref()).filter(|_| phase != Phase::Install);
     let mut release = content.into_release(run.release.namespace, run.release.name, history.next_revision());
     release.apply_method = Some(if server_side { "ssa" } else { "csa" }.to_owned());

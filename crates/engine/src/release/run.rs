@@ -119,6 +119,13 @@ impl<'a> Run<'a> {
         Ok(written)
     }
 
+    /// Asks whether the server would accept a write. It does not wait for a webhook that is down.
+    pub(super) async fn dry_run(&self, verb: Verb, id: &ObjectId, body: &Value) -> Result<Written, kube::Error> {
+        let ignore_unknown_fields = self.options.disable_openapi_validation;
+        let options = WriteOptions { ignore_unknown_fields, dry_run: true, ..WriteOptions::default() };
+        self.cluster.write(verb, id, body, options).await
+    }
+
     pub(super) fn warn(&self, warning: String) {
         unpoisoned(&self.warnings).push(warning);
     }

@@ -2,11 +2,13 @@
 
 use chart::values::Redactor;
 
-use super::inventory::Inventory;
+use super::inventory::{Inventory, Purpose};
 use super::run::{Run, together};
+use super::steps::apply::Applier;
+use super::steps::dry_run;
 use super::steps::preflight::Manifest;
 use super::{AttemptError, Options};
-use crate::kube::{Reason, Verb, WriteOptions};
+use crate::kube::{Reason, Verb};
 use crate::manifest::{self, Object};
 use crate::render::Spec;
 use crate::storage::History;
@@ -31,16 +33,11 @@ async fn check(run: &Run<'_>, manifest: &str) -> Result<(), AttemptError> {
     let objects = manifest::parse(manifest, run.release.namespace)?;
     let manifest = Manifest::check(run, objects, &[], &Inventory::default(), &History::default()).await?;
     let new = manifest.objects.iter().filter(|object| manifest.absent.contains(&object.id));
-    together(new.map(|object| dry_run(run, object))).await.map(drop)
+    together(new.map(|object| try_create(run, object))).await.map(drop)
 }
 
-async fn dry_run(run: &Run<'_>, object: &Object) -> Result<(), AttemptError> {
-    let options = WriteOptions {
-        dry_run: true,
-        ignore_unknown_fields: run.options.disable_openapi_validation,
-        ..WriteOptions::default()
-    };
-    match run.cluster.write(Verb::Create, &object.id, &object.body, options).await {
+async fn try_create(run: &Run<'_>, object: &Object) -> Result<(), AttemptError> {
+    match run.dry_run(Verb::Create, &object.id, &object.body).await {
         Ok(written) => written.warnings.iter().for_each(|warning| run.warn(format!("{}: {warning}", object.id))),
         Err(error) if error.is(Reason::Invalid) || (error.is_transient() && !error.is(Reason::WebhookDown)) => {
             return Err(error.into());
@@ -49,4 +46,31 @@ async fn dry_run(run: &Run<'_>, object: &Object) -> Result<(), AttemptError> {
         Err(_) => {}
     }
     Ok(())
+}
+
+/// What the server would refuse of an upgrade to these objects, a line each. A check that cannot be made finds nothing.
+pub(super) async fn upgrade(
+    session: &Session,
+    spec: &Spec,
+    options: &Options,
+    history: &History,
+    objects: Vec<Object>,
+) -> Option<String> {
+    let run = Run::new(session, &spec.namespace, &spec.name, options).ok()?;
+    match run.interruptible(Box::pin(try_upgrade(&run, history, objects))).await {
+        Err(AttemptError::DryRun(refusals)) => Some(refusals.join("\n")),
+        Err(conflict @ AttemptError::NotOurs(_)) => Some(conflict.to_string()),
+        _ => None,
+    }
+}
+
+async fn try_upgrade(run: &Run<'_>, history: &History, objects: Vec<Object>) -> Result<(), AttemptError> {
+    let inventory = Inventory::gather(run, history, Purpose::Upgrade).await?;
+    // Another resource of the same apply may define a kind.
+    let asking: Vec<_> =
+        objects.iter().map(|object| run.cluster.is_namespaced(&object.id.api_version, &object.id.kind)).collect();
+    let scopes = futures::future::join_all(asking).await;
+    let served = objects.into_iter().zip(scopes).filter(|(_, scope)| scope.is_ok()).map(|(object, _)| object).collect();
+    let manifest = Manifest::check(run, served, &[], &inventory, history).await?;
+    dry_run::check(Applier::new(run, &manifest, &inventory, run.options.is_server_side(history))).await
 }

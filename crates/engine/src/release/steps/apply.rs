@@ -6,10 +6,10 @@ use rand::Rng;
 use serde_json::Value;
 
 use super::preflight::{Manifest, conflict};
-use super::{crds, remove};
+use super::{crds, dry_run, pods, remove};
 use crate::json::{as_map, items, map_at};
 use crate::kube::{self, Reason, Verb};
-use crate::manifest::{self, Definition, Holder, Object, Versions};
+use crate::manifest::{self, Definition, Holder, Object, RecreatedKind, Versions};
 use crate::release::AttemptError;
 use crate::release::inventory::Inventory;
 use crate::release::run::{Run, together};
@@ -25,9 +25,21 @@ pub(in crate::release) struct Applier<'a> {
     pub(in crate::release) server_side: bool,
     /// Whether objects are replaced whole.
     pub(in crate::release) replaces: bool,
+    /// Whether the server is only asked if it would accept each write.
+    pub(in crate::release) is_dry_run: bool,
 }
 
-impl Applier<'_> {
+impl<'a> Applier<'a> {
+    /// One that writes as the options say.
+    pub(in crate::release) fn new(
+        run: &'a Run<'a>,
+        manifest: &'a Manifest,
+        inventory: &'a Inventory,
+        server_side: bool,
+    ) -> Self {
+        Self { run, manifest, inventory, server_side, replaces: run.options.force_update, is_dry_run: false }
+    }
+
     /// `new_kinds` were defined moments ago.
     pub(in crate::release) async fn apply_all(&self, new_kinds: &[Definition]) -> Result<(), AttemptError> {
         let manifest = self.manifest;
@@ -36,14 +48,14 @@ impl Applier<'_> {
             let is_used = |definition: &&Definition| batch.iter().any(|object| definition.defines(&object.id));
             let awaited: Vec<_> = manifest.awaited.iter().filter(is_used).cloned().collect();
             crds::await_served(self.run, &awaited).await?;
-            let applying: Vec<_> =
-                batch.iter().map(|object| self.apply(object, manifest.absent.contains(&object.id))).collect();
+            let applying: Vec<_> = batch.iter().map(|object| self.apply(object)).collect();
             together(applying).await?;
         }
         Ok(())
     }
 
-    async fn apply(&self, object: &Object, known_absent: bool) -> Result<(), AttemptError> {
+    pub(super) async fn apply(&self, object: &Object) -> Result<(), AttemptError> {
+        let known_absent = self.manifest.absent.contains(&object.id);
         let mut conflicts = 0;
         loop {
             let live = if known_absent && conflicts == 0 { None } else { self.run.cluster.get(&object.id).await? };
@@ -98,7 +110,32 @@ impl Applier<'_> {
             Err(AttemptError::Cluster(error)) if error.is(Reason::Invalid) && is_expendable => {
                 self.recreate(object, &live).await
             }
+            Err(AttemptError::Cluster(error)) if self.may_recreate(object, &error) => {
+                // What cannot be created must not be deleted.
+                self.try_create(object).await?;
+                if !self.is_dry_run {
+                    self.run.warn(format!("{} was deleted and created again: {error}", object.id));
+                }
+                self.recreate(object, &live).await
+            }
             outcome => outcome,
+        }
+    }
+
+    /// A policy that refuses an update is not to be got round.
+    fn may_recreate(&self, object: &Object, error: &kube::Error) -> bool {
+        RecreatedKind::any_is_of(&self.run.options.recreate_on_immutable, &object.id)
+            && error.is(Reason::Invalid)
+            && !dry_run::is_denial(error)
+    }
+
+    /// Whether the server would accept the object if the one of its name were gone, with the ports that it holds.
+    async fn try_create(&self, object: &Object) -> Result<(), kube::Error> {
+        match self.run.dry_run(Verb::Create, &object.id, &object.body).await {
+            Err(error) if !error.is(Reason::AlreadyExists) && !error.to_string().contains("already allocated") => {
+                Err(error)
+            }
+            _ => Ok(()),
         }
     }
 
@@ -117,6 +154,10 @@ impl Applier<'_> {
             };
         }
         if let Some(folding) = manifest::fold_managers(live) {
+            if self.is_dry_run {
+                // Without the folding, an apply would leave fields that the real one removes.
+                return Ok(());
+            }
             self.write(Verb::Patch, object, &folding).await?;
         } else if patch.is_none() && versions.are_only(object) && manifest::is_applied_server_side(live) {
             return Ok(());
@@ -125,12 +166,25 @@ impl Applier<'_> {
     }
 
     async fn recreate(&self, object: &Object, live: &Value) -> Result<(), AttemptError> {
-        remove::and_wait(self.run, &object.id, live["metadata"]["uid"].as_str()).await?;
+        if self.is_dry_run {
+            return Ok(self.try_create(object).await?);
+        }
+        let is_running = self.inventory.is_deployed(&object.id) && live["metadata"]["deletionTimestamp"].is_null();
+        if is_running && (object.id.group(), object.id.kind.as_str()) == ("apps", "StatefulSet") {
+            pods::hand_over(self.run, live, object).await?;
+        } else {
+            remove::and_wait(self.run, &object.id, live["metadata"]["uid"].as_str()).await?;
+        }
         self.create(object).await
     }
 
     async fn write(&self, verb: Verb, object: &Object, body: &Value) -> Result<(), AttemptError> {
-        Ok(self.run.write(verb, &object.id, body).await.map(drop)?)
+        if self.is_dry_run {
+            self.run.dry_run(verb, &object.id, body).await?;
+        } else {
+            self.run.write(verb, &object.id, body).await?;
+        }
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chart::model::Chart;
+use chart::model::{Chart, Crd};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tokio::time::{Instant, sleep};
@@ -48,16 +48,18 @@ pub(in crate::release) async fn sync(
         return Ok(Synced::default());
     }
     let crds = chart.crds(values).map_err(crate::Error::from)?;
-    let files: Vec<_> = crds.iter().map(|crd| String::from_utf8_lossy(&crd.data)).collect();
-    let digest = files.iter().fold(Sha256::new(), |hash, file| hash.chain_update(Sha256::digest(file.as_bytes())));
-    let digest = Some(hex::encode(digest.finalize()));
+    let digest = Some(digest(&crds));
     // Definitions run to megabytes, so they are not read again for an upgrade that cannot have changed them.
     if is_upgrade && !run.options.upgrade_crds && agreed == digest.as_deref() {
         return Ok(Synced { digest, created: Vec::new() });
     }
     let mut objects = Vec::new();
-    for file in &files {
-        objects.extend(manifest::parse_file("a file in crds/", file, run.release.namespace)?);
+    for file in &crds {
+        objects.extend(manifest::parse_file(
+            "a file in crds/",
+            &String::from_utf8_lossy(&file.data),
+            run.release.namespace,
+        )?);
     }
     let may_create = !is_upgrade || run.options.upgrade_crds;
     let syncing: Vec<_> = objects.iter_mut().map(|object| sync_one(run, object, may_create)).collect();
@@ -78,6 +80,11 @@ pub(in crate::release) async fn sync(
     let agrees = states.iter().all(|state| matches!(state, State::Agrees | State::Written));
     await_served(run, &created).await?;
     Ok(Synced { digest: digest.filter(|_| agrees), created })
+}
+
+pub(in crate::release) fn digest(files: &[Crd]) -> String {
+    let all = files.iter().fold(Sha256::new(), |hash, file| hash.chain_update(Sha256::digest(&file.data)));
+    hex::encode(all.finalize())
 }
 
 async fn sync_one(run: &Run<'_>, object: &mut Object, may_create: bool) -> Result<State, AttemptError> {

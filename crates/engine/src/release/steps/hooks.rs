@@ -83,7 +83,17 @@ pub(in crate::release) fn have_succeeded(hooks: &[Hook], event: &str) -> bool {
     hooks.iter().filter(|hook| is_due(hook, event)).all(|hook| hook.last_run.phase == SUCCEEDED)
 }
 
-fn is_due(hook: &Hook, event: &str) -> bool {
+/// Whether an object of the hook's name is deleted before it is created.
+pub(in crate::release) fn replaces(hook: &Hook) -> bool {
+    has_policy(hook, BEFORE_CREATION)
+}
+
+/// Whether the hook's object is still there after it has succeeded.
+pub(in crate::release) fn stays(hook: &Hook) -> bool {
+    !has_policy(hook, ON_SUCCESS) && !is_due(hook, "test")
+}
+
+pub(in crate::release) fn is_due(hook: &Hook, event: &str) -> bool {
     hook.events.iter().any(|name| name == event)
 }
 
@@ -140,7 +150,7 @@ async fn make_way(run: &Run<'_>, hook: &Hook, object: &Object, is_resumed: bool)
         && (id.is_secret() || id.is_storage())
         && !is_due(hook, "pre-upgrade")
         && !is_due(hook, "post-upgrade");
-    if has_policy(hook, BEFORE_CREATION) && !is_spared {
+    if replaces(hook) && !is_spared {
         return remove::and_wait(run, id, None).await.map(|()| true);
     }
     let Some(live) = run.cluster.get(id).await? else { return Ok(true) };

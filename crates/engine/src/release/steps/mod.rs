@@ -2,6 +2,7 @@
 
 pub(super) mod apply;
 pub(super) mod crds;
+pub(super) mod dry_run;
 pub(super) mod history;
 pub(super) mod hooks;
 pub(super) mod namespace;

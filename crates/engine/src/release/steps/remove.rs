@@ -56,6 +56,16 @@ pub(in crate::release) async fn all(run: &Run<'_>, mut items: Vec<Item>) -> Resu
     Ok(lingering)
 }
 
+/// Those of `items` that hold data and that [`all`] would delete.
+pub(in crate::release) async fn losses(run: &Run<'_>, items: Vec<Item>) -> Result<Vec<String>, AttemptError> {
+    let looking: Vec<_> = items.iter().map(|item| run.cluster.get_metadata(&item.id)).collect();
+    let lives = items.iter().zip(together(looking).await?).filter_map(|(item, live)| Some((item, live?)));
+    let lost = lives.filter(|(item, live)| {
+        holds_data(item, live) && fate(item, live, &run.release.holder_of(live)) == Fate::Delete
+    });
+    Ok(lost.map(|(item, _)| item.id.to_string()).collect())
+}
+
 /// Deletes one object, and waits until its name is free.
 pub(super) async fn and_wait(run: &Run<'_>, id: &ObjectId, uid: Option<&str>) -> Result<(), AttemptError> {
     if run.cluster.delete(id, uid).await? == Deletion::Begun {
@@ -86,21 +96,13 @@ fn fate(item: &Item, live: &Value, holder: &Holder) -> Fate {
     }
 }
 
-/// Whether a chart might not be able to make it again. A custom resource may stand for a database.
+/// Whether a chart might not be able to make it again.
 fn holds_data(item: &Item, live: &Value) -> bool {
-    match (item.id.group(), item.id.kind.as_str()) {
-        ("", "ConfigMap") => {
-            ["f:data", "f:binaryData"].iter().any(|keys| !ManagedFields::of(live).theirs[keys].is_null())
-        }
-        ("apps", "StatefulSet") => item
-            .versions
-            .deployed
-            .iter()
-            .chain(&item.versions.attempts)
-            .any(|body| body["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete"),
-        ("apiextensions.k8s.io", _) => true,
-        _ => item.id.is_secret() || item.id.is_storage() || item.id.is_custom(),
+    if (item.id.group(), item.id.kind.as_str()) == ("", "ConfigMap") {
+        return ["f:data", "f:binaryData"].iter().any(|keys| !ManagedFields::of(live).theirs[keys].is_null());
     }
+    let versions = item.versions.deployed.iter().chain(&item.versions.attempts);
+    versions.chain([live]).any(|body| manifest::holds_data(&item.id, body))
 }
 
 #[cfg(test)]

@@ -126,6 +126,14 @@ impl Run {
         self
     }
 
+    /// Asserts that there is no warning but Terraform's own about the provider's binary.
+    #[track_caller]
+    pub fn never_warns(&self) -> &Self {
+        let text = self.text().replace("Warning: Provider development overrides", "");
+        assert!(!text.contains("Warning:"), "did not expect a warning from {self}");
+        self
+    }
+
     /// Standard output as JSON.
     #[track_caller]
     pub fn json(&self) -> Value {

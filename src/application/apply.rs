@@ -53,8 +53,12 @@ pub(super) async fn update(
 fn as_planned(mut state: Model, planned: &Model) -> Model {
     for (name, entry) in state.releases.iter_mut().flatten() {
         if let Some(planned) = planned.entry(name) {
-            entry.changes = known_or(planned.changes.clone(), entry.changes.clone());
             entry.drift = known_or(planned.drift.clone(), entry.drift.clone());
+        }
+    }
+    for (name, lines) in state.changes.iter_mut().flatten() {
+        if let Some(planned) = planned.changes_of(name) {
+            *lines = Value::Value(planned.clone());
         }
     }
     Model { arguments: planned.arguments.clone(), ..state }
@@ -129,7 +133,7 @@ async fn component(
         expected: Expected {
             no_revision: entry.revision.is_value(),
             merged_values: None,
-            has_changes: entry.changes.is_value(),
+            has_changes: planned.changes_of(name).is_some(),
         },
     })
 }

@@ -27,6 +27,8 @@ pub(crate) struct Model {
     /// Not in private state, which the destroy of a replacement does not get.
     pub(super) id: Value<String>,
     pub(super) releases: Map<Entry>,
+    /// Not in `releases`: a refresh empties it, and whatever refers to `releases` would then change.
+    pub(super) changes: Map<Value<Vec<String>>>,
 }
 
 /// What users write.
@@ -59,18 +61,27 @@ pub(super) struct Entry {
     pub(super) values: Value<String>,
     pub(super) values_hash: Value<String>,
     pub(super) chart_digest: Value<String>,
-    pub(super) changes: Value<Vec<String>>,
     pub(super) drift: Value<Vec<String>>,
 }
 
 impl Model {
     /// A plan that cannot yet say which releases there will be.
     pub(super) fn undecided(arguments: Arguments, prior: Option<&Self>) -> Self {
-        Self { arguments, id: prior.map_or(Value::Unknown, |prior| prior.id.clone()), releases: Value::Unknown }
+        Self {
+            arguments,
+            id: prior.map_or(Value::Unknown, |prior| prior.id.clone()),
+            releases: Value::Unknown,
+            changes: Value::Unknown,
+        }
     }
 
     pub(super) fn entry(&self, name: &str) -> Option<&Entry> {
         self.releases.as_ref_option()?.get(name)
+    }
+
+    /// The lines of one release, where they are known.
+    pub(super) fn changes_of(&self, name: &str) -> Option<&Vec<String>> {
+        self.changes.as_ref_option()?.get(name)?.as_ref_option()
     }
 
     /// The engine's view of this state, under the template of `arguments`. One that is being created gets its id here.
@@ -95,15 +106,22 @@ impl Model {
         let mut releases = self.releases.unwrap_or_default();
         releases.retain(|name, _| application.members.contains_key(name));
         private.members.retain(|name, _| application.members.contains_key(name));
+        let mut changes: BTreeMap<_, _> =
+            releases.keys().map(|name| (name.clone(), Value::Value(Vec::new()))).collect();
         for (name, member) in application.members {
             if let Some(live) = &member.live {
-                let entry = Entry::of(&live.summary, member.prior.chart_digest.clone());
-                releases.insert(name.clone(), Entry { changes: Value::Value(member.changes.clone()), ..entry });
+                releases.insert(name.clone(), Entry::of(&live.summary, member.prior.chart_digest.clone()));
+                changes.insert(name.clone(), Value::Value(member.changes.clone()));
                 private.members.insert(name, Member::new(live, &member));
             }
         }
         (
-            Self { arguments: self.arguments, id: Value::Value(application.id), releases: Value::Value(releases) },
+            Self {
+                arguments: self.arguments,
+                id: Value::Value(application.id),
+                releases: Value::Value(releases),
+                changes: Value::Value(changes),
+            },
             private,
         )
     }
@@ -148,7 +166,7 @@ impl Arguments {
 }
 
 impl Entry {
-    /// What a release's record says, with no changes or drift.
+    /// What a release's record says, with no drift.
     pub(super) fn of(summary: &Summary, chart_digest: Option<String>) -> Self {
         Self {
             revision: Value::Value(summary.revision),
@@ -157,7 +175,6 @@ impl Entry {
             values: Value::Value(summary.view.json.clone()),
             values_hash: Value::Value(summary.view.hash.clone()),
             chart_digest: chart_digest.into(),
-            changes: Value::Value(Vec::new()),
             drift: Value::Value(Vec::new()),
         }
     }
@@ -171,7 +188,6 @@ impl Entry {
             values: Value::Unknown,
             values_hash: Value::Unknown,
             chart_digest: promised(chart.map(|chart| chart.digest().into())),
-            changes: Value::Unknown,
             drift: Value::Value(Vec::new()),
         }
     }

@@ -24,6 +24,14 @@ pub(super) enum Before<'a> {
     Deployed(&'a Model, &'a Private),
 }
 
+impl Before<'_> {
+    /// The lines for a release that keeps its revision. Without a refresh they are still those of the last one.
+    fn changes_of(self, name: &str) -> Option<Vec<String>> {
+        let Self::Deployed(prior, _) = self else { return None };
+        Some(prior.changes_of(name).cloned().unwrap_or_default())
+    }
+}
+
 pub(super) async fn plan(
     session: &Session,
     diags: &mut Diagnostics,
@@ -57,23 +65,29 @@ pub(super) async fn plan(
             let revision = Entry::pending(None);
             let is_due = *is_needed || entry.status != revision.status;
             return (
-                Ok(if is_due { revision } else { entry.clone() }),
+                Ok(if is_due { (revision, None) } else { (entry.clone(), before.changes_of(part.name())) }),
                 vec![unavailable_chart(part.name(), cause, is_due)],
             );
         }
         (outcome, warnings)
     };
     let previews: Vec<_> = parts.iter().map(preview).collect();
-    let mut releases = BTreeMap::new();
+    let (mut releases, mut changes) = (BTreeMap::new(), BTreeMap::new());
     for (part, (outcome, warnings)) in parts.iter().zip(join_all(previews).await) {
         warn_about(diags, (part.namespace(), part.name()), warnings);
-        if let Some(entry) = outcome.map_err(|error| failure(part.name(), error)).report(diags) {
+        if let Some((entry, lines)) = outcome.map_err(|error| failure(part.name(), error)).report(diags) {
             releases.insert(part.name().to_owned(), entry);
+            changes.insert(part.name().to_owned(), promised(lines));
         }
     }
-    diags.errors.is_empty().then_some(Model { releases: Value::Value(releases), ..Model::undecided(arguments, prior) })
+    diags.errors.is_empty().then_some(Model {
+        releases: Value::Value(releases),
+        changes: Value::Value(changes),
+        ..Model::undecided(arguments, prior)
+    })
 }
 
+/// A release's entry, and its changes where they are known.
 async fn entry(
     session: &Session,
     part: &Part,
@@ -81,7 +95,7 @@ async fn entry(
     options: Option<&Options>,
     keeps_drift: bool,
     warnings: &mut Vec<Warning>,
-) -> Result<Entry, Error> {
+) -> Result<(Entry, Option<Vec<String>>), Error> {
     if let Before::Deployed(prior, private) = before
         && let Some((entry, member)) = prior.entry(part.name()).zip(private.members.get(part.name()))
     {
@@ -90,29 +104,28 @@ async fn entry(
         let prior = private.member(part.name(), entry).prior;
         return Ok(match release::preview_upgrade(session, &part.desired(&chart), options, &prior, warnings).await? {
             Preview::InSync { summary, .. } => {
-                let in_sync =
-                    Entry { changes: entry.changes.clone(), ..Entry::of(&summary, Some(chart.chart.digest().into())) };
-                if keeps_drift { Entry { drift: entry.drift.clone(), ..in_sync } } else { in_sync }
+                let in_sync = Entry::of(&summary, Some(chart.chart.digest().into()));
+                let drift = if keeps_drift { entry.drift.clone() } else { in_sync.drift.clone() };
+                (Entry { drift, ..in_sync }, before.changes_of(part.name()))
             }
-            Preview::Revision(outputs) => coming(&chart, outputs),
+            Preview::Revision(outputs) => (coming(&chart, &outputs), outputs.changes),
         });
     }
     let chart = release::choose_chart(session, &part.request, None, warnings).await?;
     let outputs = release::preview_install(session, &part.desired(&chart), warnings).await?;
-    let outputs = PlannedOutputs { changes: Some(Vec::new()), ..outputs };
-    Ok(match before {
+    let entry = match before {
         Before::Replaced if !part.request.is_exact() => Entry::pending(None),
         // The values stay unknown, so that a first plan prints none.
-        Before::Nothing | Before::Replaced => Entry { values: Value::Unknown, ..coming(&chart, outputs) },
-        Before::Deployed(..) => coming(&chart, outputs),
-    })
+        Before::Nothing | Before::Replaced => Entry { values: Value::Unknown, ..coming(&chart, &outputs) },
+        Before::Deployed(..) => coming(&chart, &outputs),
+    };
+    Ok((entry, Some(Vec::new())))
 }
 
-fn coming(chosen: &ChosenChart, outputs: PlannedOutputs) -> Entry {
+fn coming(chosen: &ChosenChart, outputs: &PlannedOutputs) -> Entry {
     Entry {
-        values: promised(outputs.values),
-        values_hash: promised(outputs.values_hash),
-        changes: promised(outputs.changes),
+        values: promised(outputs.values.clone()),
+        values_hash: promised(outputs.values_hash.clone()),
         ..Entry::pending(Some(&chosen.chart))
     }
 }

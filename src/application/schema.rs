@@ -15,7 +15,6 @@ pub(super) fn schema() -> Schema {
         computed("values", Text, "Its merged values as JSON, with secrets cloaked."),
         computed("values_hash", Text, "The SHA-256 of its merged values, in which secrets enter under the release's key."),
         computed("chart_digest", Text, "The SHA-256 of its chart's files."),
-        computed("changes", list_of(Text), "What its planned upgrade does, as in `helm_release`. A refresh empties it."),
         computed("drift", list_of(Text), "What the last refresh found changed in its live objects."),
     ];
     let releases = AttributeType::AttributeMap(release.into_iter().map(|(name, field)| (name.to_owned(), field)).collect());
@@ -35,6 +34,7 @@ pub(super) fn schema() -> Schema {
         optional("max_history", Number, "The most revisions to keep of each release. Default 0, which keeps all."),
         optional("recreate_on_immutable", list_of(Text), "Kinds whose objects are deleted and created again when an immutable field changes, as in `helm_release`."),
         computed("id", Text, "A random id with which the application labels the revisions that it writes. It uninstalls only a release whose last such revision has its id."),
+        computed("changes", map_of(list_of(Text)), "For each release, what its planned upgrade does, as in `helm_release`. A refresh empties the lists."),
         computed("releases", releases, "Each release, by the `name` of the chart's entry."),
     ];
     let description = "The releases that an application template describes, installed in order from a few typed inputs.";

@@ -29,7 +29,7 @@ fn a_password_that_the_chart_looks_up_is_no_change() {
         t.edit("main.tf", old, new);
         let plan = t.plan();
         assert_eq!(changes(&plan), json!([format!("~ ConfigMap/web: data.tag: {old} -> {new}")]));
-        plan.apply().never_says("Warning");
+        plan.apply().never_warns();
     }
     t.plan_is_empty();
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use testbed::Workspace;
 use testbed::publishing::{Mishap, Repository, echo_package};
 
-const WARNING: &str = "The chart of web cannot be fetched";
+const WARNING: &str = "/web cannot be fetched";
 
 /// The release `web` of version 1.0.0, with the value `size: 1`.
 fn installed(arguments: &str) -> (Workspace, Repository) {

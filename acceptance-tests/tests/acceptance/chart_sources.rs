@@ -262,7 +262,7 @@ fn a_write_only_password_reaches_no_state_and_a_new_one_plans_nothing() {
     t.apply().never_says("t0ken");
     repository.require_login("me", "second-t0ken");
     t.set_env("TF_VAR_token", "second-t0ken");
-    t.plan_is_empty().never_says("Warning");
+    t.plan_is_empty().never_warns();
 
     t.edit("main.tf", "1.0.0", "1.1.0");
     let plan = t.plan();

@@ -94,7 +94,7 @@ fn a_user_who_may_only_read_gets_a_plan_with_no_warning() {
     t.apply();
     t.limit_rights(json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]));
     configure(&t, "second", &[deployment("api", "api")], "");
-    t.plan().says("+ Deployment/api").never_says("Warning");
+    t.plan().says("+ Deployment/api").never_warns();
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn a_stateful_set_is_created_again_around_its_pods_and_claims() {
 
     configure(&t, "first", &[stateful_set("second", "db")], arguments);
     let plan = t.plan();
-    plan.never_says("Warning");
+    plan.never_warns();
     let expected = json!(["-/+ StatefulSet/db: spec.serviceName: first -> second (its pods and claims stay)"]);
     assert_eq!(plan.change(WEB)["after"]["changes"], expected);
     plan.apply();

@@ -127,7 +127,7 @@ fn random_and_dated_text_is_no_perpetual_diff() {
     assert_eq!(after["changes"], json!(lines.map(|line| format!("~ ConfigMap/web: {line}"))));
     let data = parsed(&after["manifest"])["configmap/v1/web"]["data"].take();
     assert_eq!([&data["size"], &data["random"]], ["2", "(known after apply)"]);
-    plan.apply().never_says("Warning");
+    plan.apply().never_warns();
     t.plan_is_empty();
 }
 

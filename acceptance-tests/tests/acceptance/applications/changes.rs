@@ -19,12 +19,9 @@ fn a_whole_life_touches_only_what_changes_and_in_order() {
     t.set(arguments);
     let plan = t.plan();
     plan.says("user = \"guest\" -> \"ada\"").says("c = 2");
-    let releases = plan.change(APPLICATION)["after"]["releases"].take();
-    assert_eq!(
-        releases["db"]["changes"],
-        json!([r#"~ ConfigMap/db: data.values: {"user":"guest"} -> {"user":"ada"}"#])
-    );
-    assert_eq!(releases["api"]["changes"], json!([]));
+    let changes = plan.change(APPLICATION)["after"]["changes"].take();
+    assert_eq!(changes["db"], json!([r#"~ ConfigMap/db: data.values: {"user":"guest"} -> {"user":"ada"}"#]));
+    assert_eq!(changes["api"], json!([]));
     plan.apply();
     assert_eq!(t.revisions(), [2, 1, 2]);
     assert_eq!(t.seen_values("web"), json!({"a": {"b": 1, "c": 2}}));

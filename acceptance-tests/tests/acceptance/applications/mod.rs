@@ -117,10 +117,5 @@ fn writes(proxy: &testbed::Proxy) -> Vec<String> {
             _ => name.replace('/', "~"),
         })
     };
-    proxy
-        .calls()
-        .into_iter()
-        .filter(|call| call.is_write() && !call.query.contains("dryRun"))
-        .filter_map(line)
-        .collect()
+    proxy.calls().into_iter().filter(testbed::Call::is_write).filter_map(line).collect()
 }

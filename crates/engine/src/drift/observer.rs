@@ -13,8 +13,8 @@ use crate::kube::{Cluster, Error};
 use crate::manifest::field::{self, Field};
 use crate::manifest::{Object, ObjectId};
 
-/// How many objects of one release are read at once.
-const CONCURRENCY: usize = 16;
+/// How many objects of one release are looked at at once. Most of many share a list, and `burst_limit` bounds the rest.
+const CONCURRENCY: usize = 256;
 /// The objects that are named as unreadable before the rest are only counted.
 const UNREADABLE_SHOWN: usize = 5;
 

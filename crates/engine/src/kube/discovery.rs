@@ -10,6 +10,7 @@ use http::{HeaderValue, StatusCode, header};
 use serde::Deserialize;
 use tokio::sync::{Mutex, OnceCell};
 
+use super::kinds::{self, Kinds};
 use super::transport::Request;
 use super::{Cluster, Error};
 use crate::manifest::ObjectId;
@@ -87,6 +88,10 @@ struct Version {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Resource {
+    /// The plural.
+    resource: String,
+    scope: String,
+    verbs: Option<Vec<String>>,
     response_kind: Option<Named>,
     subresources: Vec<Resource>,
 }
@@ -154,7 +159,9 @@ impl Cluster {
 
     async fn expand(&self, document: Document) -> Vec<Served> {
         let api_versions = match document {
-            Document::Aggregated { items } => return items.into_iter().flat_map(aggregated).collect(),
+            Document::Aggregated { items } => {
+                return items.into_iter().flat_map(|group| aggregated(group, &self.0.kinds)).collect();
+            }
             Document::Core { versions } => versions,
             Document::Groups { groups } => {
                 groups.into_iter().flat_map(|group| group.versions).map(|version| version.group_version).collect()
@@ -168,13 +175,26 @@ impl Cluster {
     }
 }
 
-fn aggregated(group: Group) -> impl Iterator<Item = Served> {
+fn aggregated(group: Group, known: &Kinds) -> impl Iterator<Item = Served> {
     group.versions.into_iter().map(move |version| {
         let resources = version.resources.iter().flat_map(|one| std::iter::once(one).chain(&one.subresources));
         let kinds = resources.filter_map(|one| Some(one.response_kind.as_ref()?.kind.clone()));
-        Served {
-            api_version: format!("{}/{}", group.metadata.name, version.version).trim_start_matches('/').to_owned(),
-            kinds: (version.freshness != "Stale").then(|| kinds.filter(|kind| !kind.is_empty()).collect()),
+        let api_version = format!("{}/{}", group.metadata.name, version.version).trim_start_matches('/').to_owned();
+        if version.freshness == "Stale" {
+            return Served { api_version, kinds: None };
         }
+        known.learn(&api_version, version.resources.iter().filter_map(Resource::place).collect());
+        Served { api_version, kinds: Some(kinds.filter(|kind| !kind.is_empty()).collect()) }
     })
+}
+
+impl Resource {
+    fn place(&self) -> Option<kinds::Resource> {
+        Some(kinds::Resource {
+            name: self.resource.clone(),
+            kind: self.response_kind.as_ref()?.kind.clone(),
+            namespaced: self.scope == "Namespaced",
+            verbs: self.verbs.clone().unwrap_or_default(),
+        })
+    }
 }

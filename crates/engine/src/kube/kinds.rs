@@ -34,11 +34,11 @@ const SETTLED: &[(&str, &str, &str, bool)] = &[
 #[derive(Clone, Deserialize)]
 pub(super) struct Resource {
     /// The plural, followed by `/` and a name for a subresource.
-    name: String,
+    pub(super) name: String,
     pub(super) kind: String,
-    namespaced: bool,
+    pub(super) namespaced: bool,
     #[serde(default, deserialize_with = "crate::json::or_default")]
-    verbs: Vec<String>,
+    pub(super) verbs: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -55,6 +55,17 @@ struct GroupVersion {
 /// What has been discovered, by group version.
 #[derive(Default)]
 pub(super) struct Kinds(std::sync::Mutex<HashMap<String, Arc<tokio::sync::Mutex<GroupVersion>>>>);
+
+impl Kinds {
+    /// Takes what the list of all APIs says of a group version, which saves asking for it.
+    pub(super) fn learn(&self, api_version: &str, resources: Vec<Resource>) {
+        let entry = crate::unpoisoned(&self.0).entry(api_version.to_owned()).or_default().clone();
+        // One that is being asked for is about to get an answer that is no older.
+        if let Ok(mut known) = entry.try_lock() {
+            known.resources = resources;
+        }
+    }
+}
 
 impl GroupVersion {
     fn find(&self, kind: &str) -> Option<Resource> {

@@ -1,6 +1,7 @@
 //! The cluster as a template's `lookup` sees it.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use chart::render::{Lookup, LookupError};
 use serde_json::{Value, json};
@@ -8,16 +9,19 @@ use tokio::runtime::Handle;
 
 use super::{Cluster, Error, Query};
 use crate::manifest::ObjectId;
+use crate::unpoisoned;
 
 struct Blocking {
     cluster: Cluster,
     runtime: Handle,
+    /// Charts look one Secret up for each of its keys.
+    answers: Mutex<HashMap<ObjectId, Option<Value>>>,
 }
 
 impl Cluster {
-    /// Serves `lookup` from this cluster. Make it within a Tokio runtime, and render off that runtime's threads.
+    /// Serves `lookup` from this cluster, and asks for nothing twice. Make it within a Tokio runtime, and render off that runtime's threads.
     pub fn lookup(&self) -> Arc<dyn Lookup> {
-        Arc::new(Blocking { cluster: self.clone(), runtime: Handle::current() })
+        Arc::new(Blocking { cluster: self.clone(), runtime: Handle::current(), answers: Mutex::default() })
     }
 
     async fn look_up(&self, id: &ObjectId) -> Result<Option<Value>, Error> {
@@ -40,6 +44,12 @@ impl Cluster {
 
 impl Lookup for Blocking {
     fn lookup(&self, api_version: &str, kind: &str, namespace: &str, name: &str) -> Result<Option<Value>, LookupError> {
-        Ok(self.runtime.block_on(self.cluster.look_up(&ObjectId::new(api_version, kind, namespace, name)))?)
+        let id = ObjectId::new(api_version, kind, namespace, name);
+        if let Some(answer) = unpoisoned(&self.answers).get(&id) {
+            return Ok(answer.clone());
+        }
+        let answer = self.runtime.block_on(self.cluster.look_up(&id))?;
+        unpoisoned(&self.answers).insert(id, answer.clone());
+        Ok(answer)
     }
 }

@@ -5,12 +5,12 @@ use jiff::Timestamp;
 use super::content::Content;
 use super::inventory::{Inventory, Item, Purpose};
 use super::run::Run;
-use super::steps::apply::Applier;
+use super::steps::apply::{Applier, ReadAhead};
 use super::steps::preflight::Manifest;
 use super::steps::{dry_run, history, hooks, namespace, pods, remove};
 use super::{AttemptError, Outcome};
 use crate::manifest::{self, Definition};
-use crate::storage::{self, Entry, History, Hook, Labels, Lock, Record, Release, Status};
+use crate::storage::{self, Entry, History, Hook, Labels, Lock, Record, Release, Status, StoredChart};
 use crate::wait;
 
 const LONGEST_DESCRIPTION: usize = 300;
@@ -56,9 +56,13 @@ impl Phase {
 pub(super) struct Rollout<'a> {
     phase: Phase,
     history: &'a History,
+    /// The pending record. It lacks the chart's files, so that a slow link carries them once.
     draft: Record,
+    chart: StoredChart,
     manifest: Manifest,
     inventory: Inventory,
+    /// The live objects, where no hook runs between the checks and the writes.
+    live: Option<ReadAhead>,
     /// Kinds that this operation has just defined.
     new_kinds: Vec<Definition>,
 }
@@ -83,7 +87,12 @@ impl<'a> Rollout<'a> {
         let labels = Labels { revision: Some(history.next_revision().to_string()), ..content.labels.clone() };
         let metadata = content.metadata.take();
         let release = pending_release(run, phase, history, content);
-        let draft = Record::draft(run.store.kind(), release, metadata, &labels, history.last.as_ref())?;
+        let chart = release.chart.clone();
+        let record =
+            |release| Record::draft(run.store.kind(), release, metadata.clone(), &labels, history.last.as_ref());
+        // The whole record must fit, though it is stored only at the end.
+        record(release.clone())?;
+        let draft = record(Release { chart: chart.without_files(), ..release })?;
         let objects = manifest::parse(&draft.release.manifest, run.release.namespace)?;
         let purpose = match phase {
             Phase::Install => Purpose::Install,
@@ -93,9 +102,9 @@ impl<'a> Rollout<'a> {
         let inventory = Inventory::gather(run, history, purpose).await?;
         let early = hooks::definitions(run, &draft.release.hooks, &format!("pre-{}", phase.word()))?;
         let manifest = Manifest::check(run, objects, &early, &inventory, history).await?;
-        let rollout = Self { phase, history, draft, manifest, inventory, new_kinds };
-        if phase == Phase::Upgrade && !rollout.has_pre_hooks(run) {
-            dry_run::check(rollout.applier(run)).await?;
+        let mut rollout = Self { phase, history, draft, chart, manifest, inventory, live: None, new_kinds };
+        if !rollout.has_pre_hooks(run) {
+            rollout.live = Some(rollout.look_ahead(run).await?);
         }
         Ok(rollout)
     }
@@ -107,17 +116,28 @@ impl<'a> Rollout<'a> {
 
     /// A hook may be what makes an upgrade's writes acceptable, so their dry run must follow it.
     fn has_pre_hooks(&self, run: &Run<'_>) -> bool {
-        !run.options.disable_hooks && self.draft.release.hooks.iter().any(|hook| hooks::is_due(hook, "pre-upgrade"))
+        let event = format!("pre-{}", self.phase.word());
+        !run.options.disable_hooks && self.draft.release.hooks.iter().any(|hook| hooks::is_due(hook, &event))
     }
 
-    fn applier<'r>(&'r self, run: &'r Run<'r>) -> Applier<'r> {
-        Applier::new(run, &self.manifest, &self.inventory, self.draft.release.is_server_side())
+    /// Reads all live objects at once and, for an upgrade, dry-runs the writes.
+    async fn look_ahead(&self, run: &Run<'_>) -> Result<ReadAhead, AttemptError> {
+        let live = ReadAhead::of(run, &self.manifest).await;
+        if self.phase == Phase::Upgrade {
+            dry_run::check(self.applier(run, &live)).await?;
+        }
+        Ok(live)
+    }
+
+    fn applier<'r>(&'r self, run: &'r Run<'r>, live: &'r ReadAhead) -> Applier<'r> {
+        let applier = Applier::new(run, &self.manifest, &self.inventory, self.draft.release.is_server_side());
+        Applier { read_ahead: Some(live), ..applier }
     }
 
     /// Every error after the revision has been recorded is an [`AttemptError::Failed`].
     pub(super) async fn perform(&self, run: &Run<'_>) -> Result<Record, AttemptError> {
         let mut lock = self.lock(run).await?;
-        let mut release = lock.release().clone();
+        let mut release = Release { chart: self.chart.clone(), ..lock.release().clone() };
         let revision = release.revision;
         tracing::info!("{} of {}/{} as revision {revision}", self.phase.word(), release.namespace, release.name);
         let mut progress = Progress::Recorded;
@@ -146,11 +166,12 @@ impl<'a> Rollout<'a> {
         let is_resumed = self.phase == Phase::Install && self.history.status() == Some(Status::Failed);
         self.ensure_alone(run).await?;
         hooks::run(run, hooks, &format!("pre-{}", self.phase.word()), is_resumed).await?;
-        if self.phase == Phase::Upgrade && self.has_pre_hooks(run) {
-            dry_run::check(self.applier(run)).await?;
-        }
+        let live = match &self.live {
+            Some(live) => live,
+            None => &self.look_ahead(run).await?,
+        };
         *progress = Progress::Applying;
-        self.applier(run).apply_all(&self.new_kinds).await?;
+        self.applier(run, live).apply_all(&self.new_kinds).await?;
         remove::all(run, self.removed()).await?;
         *progress = Progress::Pruned;
         if options.recreate_pods && self.phase != Phase::Install {

@@ -17,7 +17,7 @@ impl History {
     pub(crate) async fn load(store: &Store, namespace: &str, name: &str) -> Result<Self, Error> {
         let mut entries = store.entries(namespace, name).await?;
         let Some(entry) = entries.last_mut() else { return Ok(Self::default()) };
-        let last = store.fetch(namespace, name, entry.revision).await?.ok_or(Error::Vanished(entry.revision))?;
+        let last = store.current(namespace, name, entry).await?.ok_or(Error::Vanished(entry.revision))?;
         *entry = last.entry();
         Self::complete(store, entries, last).await
     }

@@ -43,6 +43,8 @@ pub(crate) struct Entry {
     pub(crate) labels: Labels,
     /// Whether it holds [`ProviderMetadata`].
     pub(crate) has_metadata: bool,
+    /// Changes with each write.
+    pub(super) resource_version: String,
 }
 
 /// The sign of life of the operation that holds a record.
@@ -75,6 +77,7 @@ impl Entry {
             since: modified.filter(|_| status == Status::Uninstalling).or(created(object)),
             labels: Labels::of(object),
             has_metadata: annotation(object, MARKED).is_some(),
+            resource_version: text(&object["metadata"]["resourceVersion"]).to_owned(),
         })
     }
 
@@ -193,6 +196,7 @@ impl Record {
             since: Entry::of(&self.object).and_then(|entry| entry.since),
             labels: self.labels(),
             has_metadata: self.metadata.is_some(),
+            resource_version: text(&self.object["metadata"]["resourceVersion"]).to_owned(),
         }
     }
 

@@ -245,6 +245,13 @@ impl StoredChart {
         self.0.get()
     }
 
+    /// The same without its templates, files and schema, which are most of it. Helm never renders from a record.
+    pub(crate) fn without_files(&self) -> Self {
+        let mut fields: BTreeMap<String, &RawValue> = serde_json::from_str(self.json()).unwrap_or_default();
+        fields.retain(|name, _| !matches!(name.as_str(), "templates" | "files" | "schema"));
+        Self(serde_json::value::to_raw_value(&fields).expect("JSON can be written as JSON").into())
+    }
+
     pub(crate) fn label(&self) -> ChartLabel {
         #[derive(Deserialize)]
         struct Head {

@@ -24,7 +24,7 @@ pub struct Store {
     cluster: Cluster,
     kind: DriverKind,
     pub(super) driver: Arc<dyn Driver>,
-    /// What `last` last found for each namespace and name.
+    /// What `last` or `get` last found for each namespace and name.
     recent: Arc<Mutex<HashMap<(String, String), Record>>>,
 }
 
@@ -62,11 +62,27 @@ impl Store {
 
     /// One revision, without a request if [`last`](Self::last) has just found it.
     pub(crate) async fn get(&self, namespace: &str, name: &str, revision: u32) -> Result<Option<Record>, Error> {
-        let recent = unpoisoned(&self.recent).get(&(namespace.into(), name.into())).cloned();
-        match recent.filter(|record| record.release.revision == revision) {
-            Some(record) => Ok(Some(record)),
-            None => self.fetch(namespace, name, revision).await,
+        if let Some(record) = self.recalled(namespace, name).filter(|record| record.release.revision == revision) {
+            return Ok(Some(record));
         }
+        let record = self.fetch(namespace, name, revision).await?;
+        unpoisoned(&self.recent).extend(record.clone().map(|record| ((namespace.into(), name.into()), record)));
+        Ok(record)
+    }
+
+    /// The record of an entry that has just been listed, without a request if a plan has read that very version.
+    pub(super) async fn current(&self, namespace: &str, name: &str, entry: &Entry) -> Result<Option<Record>, Error> {
+        let is_current = |record: &Record| {
+            record.release.revision == entry.revision && record.entry().resource_version == entry.resource_version
+        };
+        match self.recalled(namespace, name).filter(is_current) {
+            Some(record) => Ok(Some(record)),
+            None => self.fetch(namespace, name, entry.revision).await,
+        }
+    }
+
+    fn recalled(&self, namespace: &str, name: &str) -> Option<Record> {
+        unpoisoned(&self.recent).get(&(namespace.into(), name.into())).cloned()
     }
 
     /// Our metadata from the newest revision that still has it.

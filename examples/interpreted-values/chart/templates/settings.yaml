@@ -1,9 +1,8 @@
 apiVersion: v1
-kind: Secret
+kind: ConfigMap
 metadata:
   name: {{ .Release.Name }}
-stringData:
+data:
   hosts: {{ join "," .Values.hosts | quote }}
-  header: {{ .Values.header | quote }}
   alert: {{ .Values.alert | quote }}
   deployedAs: {{ .Values.deployedAs | quote }}

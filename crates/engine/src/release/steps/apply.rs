@@ -1,7 +1,9 @@
-//! Bringing live objects in line with a manifest: kind after kind, and those of one kind at once.
+//! Bringing live objects in line with a manifest: in Helm's order, and at once where no order is needed.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
+use futures::future::join_all;
 use rand::Rng;
 use serde_json::Value;
 
@@ -9,7 +11,7 @@ use super::preflight::{Manifest, conflict};
 use super::{crds, dry_run, pods, remove};
 use crate::json::{as_map, items, map_at};
 use crate::kube::{self, Reason, Verb};
-use crate::manifest::{self, Definition, Holder, Object, RecreatedKind, Versions};
+use crate::manifest::{self, Definition, Holder, Object, ObjectId, RecreatedKind, Versions};
 use crate::release::AttemptError;
 use crate::release::inventory::Inventory;
 use crate::release::run::{Run, together};
@@ -18,10 +20,35 @@ use crate::release::run::{Run, together};
 const MOST_CONFLICTS: u32 = 12;
 const CONFLICT_PAUSE: Duration = Duration::from_millis(40);
 
+/// Runs of Helm's install order within which no kind needs another, and no policy or controller can tell the order.
+const UNORDERED: [&[&str]; 7] = [
+    &["PriorityClass", "Namespace"],
+    &["NetworkPolicy", "ResourceQuota", "LimitRange", "PodSecurityPolicy", "PodDisruptionBudget"],
+    &["Secret", "ConfigMap", "StorageClass"],
+    &["PersistentVolumeClaim", "CustomResourceDefinition", "ClusterRole"],
+    &["ClusterRoleBinding", "Role"],
+    &["RoleBinding", "Service"],
+    &["DaemonSet", "Pod", "ReplicationController", "ReplicaSet", "Deployment"],
+];
+
+/// The live objects of a manifest, all read in one round trip. One that could not be read is read again in its turn.
+pub(in crate::release) struct ReadAhead(HashMap<ObjectId, Option<Value>>);
+
+impl ReadAhead {
+    pub(in crate::release) async fn of(run: &Run<'_>, manifest: &Manifest) -> Self {
+        let ids: Vec<_> =
+            manifest.objects.iter().map(|object| &object.id).filter(|id| !manifest.absent.contains(id)).collect();
+        let reading: Vec<_> = ids.iter().map(|id| run.cluster.get(id)).collect();
+        let lives = ids.iter().zip(join_all(reading).await);
+        Self(lives.filter_map(|(&id, live)| Some((id.clone(), live.ok()?))).collect())
+    }
+}
+
 pub(in crate::release) struct Applier<'a> {
     pub(in crate::release) run: &'a Run<'a>,
     pub(in crate::release) manifest: &'a Manifest,
     pub(in crate::release) inventory: &'a Inventory,
+    pub(in crate::release) read_ahead: Option<&'a ReadAhead>,
     pub(in crate::release) server_side: bool,
     /// Whether objects are replaced whole.
     pub(in crate::release) replaces: bool,
@@ -37,7 +64,15 @@ impl<'a> Applier<'a> {
         inventory: &'a Inventory,
         server_side: bool,
     ) -> Self {
-        Self { run, manifest, inventory, server_side, replaces: run.options.force_update, is_dry_run: false }
+        Self {
+            run,
+            manifest,
+            inventory,
+            read_ahead: None,
+            server_side,
+            replaces: run.options.force_update,
+            is_dry_run: false,
+        }
     }
 
     /// `new_kinds` were defined moments ago.
@@ -55,10 +90,18 @@ impl<'a> Applier<'a> {
     }
 
     pub(super) async fn apply(&self, object: &Object) -> Result<(), AttemptError> {
-        let known_absent = self.manifest.absent.contains(&object.id);
+        // A patch holds only what differs. A server-side apply from an old reading would undo what others filled in.
+        let read_ahead = self.read_ahead.filter(|_| self.is_dry_run || !self.server_side);
+        let mut known = read_ahead.and_then(|ahead| ahead.0.get(&object.id).cloned());
+        if self.manifest.absent.contains(&object.id) {
+            known = Some(None);
+        }
         let mut conflicts = 0;
         loop {
-            let live = if known_absent && conflicts == 0 { None } else { self.run.cluster.get(&object.id).await? };
+            let live = match known.take() {
+                Some(live) => live,
+                None => self.run.cluster.get(&object.id).await?,
+            };
             let existed = live.is_some();
             let outcome = match live {
                 None => self.create(object).await,
@@ -219,14 +262,18 @@ fn has_failed(object: &Object, live: &Value) -> bool {
     }
 }
 
-/// Runs of one kind, in the manifest's order.
+/// Runs of one kind, or of [`UNORDERED`] ones, in the manifest's order.
 ///
 /// The server holds each create of a new custom kind for two seconds, so objects of all new kinds share a batch
 /// where only webhook configurations lie between them.
 fn batches<'a>(objects: &'a [Object], new_kinds: &[&Definition]) -> Vec<Vec<&'a Object>> {
     let is_new = |object: &Object| new_kinds.iter().any(|definition| definition.defines(&object.id));
     let mut batches: Vec<Vec<&Object>> = Vec::new();
-    for run in objects.chunk_by(|a, b| a.id.kind == b.id.kind) {
+    let are_unordered = |a: &ObjectId, b: &ObjectId| {
+        let has_both = |kinds: &&[&str]| kinds.contains(&a.kind.as_str()) && kinds.contains(&b.kind.as_str());
+        !a.is_custom() && !b.is_custom() && UNORDERED.iter().any(has_both)
+    };
+    for run in objects.chunk_by(|a, b| a.id.kind == b.id.kind || are_unordered(&a.id, &b.id)) {
         let previous = batches.iter_mut().rfind(|batch| !batch[0].id.is_webhook_configuration());
         match previous.filter(|batch| is_new(batch[0]) && is_new(&run[0])) {
             Some(batch) => batch.extend(run),
@@ -239,7 +286,6 @@ fn batches<'a>(objects: &'a [Object], new_kinds: &[&Definition]) -> Vec<Vec<&'a 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::manifest::ObjectId;
 
     #[test]
     fn kinds_keep_their_order_and_new_ones_go_together() {
@@ -249,9 +295,16 @@ mod tests {
             has_resource_policy: false,
         };
         let webhooks = ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration");
-        let objects =
-            [("v1", "Secret"), ("v1", "Secret"), ("x.io/v1", "A"), webhooks, ("x.io/v1", "P"), ("x.io/v1", "Z")]
-                .map(object);
+        let objects = [
+            ("v1", "ServiceAccount"),
+            ("v1", "Secret"),
+            ("v1", "ConfigMap"),
+            ("x.io/v1", "A"),
+            webhooks,
+            ("x.io/v1", "P"),
+            ("x.io/v1", "Z"),
+        ]
+        .map(object);
         let definition = |kind: &str| Definition {
             id: objects[0].id.clone(),
             kind: kind.into(),
@@ -261,6 +314,6 @@ mod tests {
         let initials = |batch: Vec<&Object>| batch.iter().map(|object| &object.id.kind[..1]).collect::<String>();
         let found: Vec<_> =
             batches(&objects, &[&definition("A"), &definition("P")]).into_iter().map(initials).collect();
-        assert_eq!(found, ["SS", "AP", "M", "Z"]);
+        assert_eq!(found, ["S", "SC", "AP", "M", "Z"]);
     }
 }

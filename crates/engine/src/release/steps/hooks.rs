@@ -9,7 +9,7 @@ use crate::json::text;
 use crate::kube::{Reason, Verb};
 use crate::manifest::{self, Definition, Holder, Object, Versions};
 use crate::release::AttemptError;
-use crate::release::run::Run;
+use crate::release::run::{Run, together};
 use crate::storage::{Hook, HookRun};
 use crate::wait;
 
@@ -196,8 +196,11 @@ async fn create(run: &Run<'_>, object: &Object) -> Result<(), AttemptError> {
 }
 
 async fn clean_up(run: &Run<'_>, spent: Vec<Object>) -> Result<(), AttemptError> {
-    for object in spent.into_iter().rev() {
-        remove::and_wait(run, &object.id, None).await?;
+    // What has finished or never runs needs nothing else in order to go. A custom resource's finalizer may.
+    let needs_nothing = |object: &Object| matches!(object.id.group(), "" | "batch" | "rbac.authorization.k8s.io");
+    for batch in spent.chunk_by(|a, b| needs_nothing(a) && needs_nothing(b)).rev() {
+        let deleting: Vec<_> = batch.iter().map(|object| remove::and_wait(run, &object.id, None)).collect();
+        together(deleting).await?;
     }
     Ok(())
 }

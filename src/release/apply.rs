@@ -23,11 +23,11 @@ pub(super) async fn apply(
     config: &Model,
 ) -> Result<(Model, Private), Problem> {
     if planned.is_skipped() {
-        return Ok((planned, Private { release: None, origin: Origin::Applied }));
+        return Ok((planned, Private { origin: Origin::Applied, ..Private::default() }));
     }
     let before = prior.map(|(prior, _)| prior);
     let mut warnings = Vec::new();
-    let chart = session.unless_stopped(planned_chart(session, &planned, config, before, &mut warnings)).await?;
+    let chart = session.unless_stopped(planned_chart(session, &planned, config, prior, &mut warnings)).await?;
     let Model { mut arguments, results: planned } = planned;
     let desired = &arguments.desired(&config.arguments.write_only, before.map(|prior| &prior.arguments), &chart)?;
     let options = &arguments.options(session, if prior.is_some() { Operation::Update } else { Operation::Create })?;
@@ -63,7 +63,7 @@ pub(super) async fn apply(
     let results = as_planned(diags, planned, actual, prior.is_none());
     Ok((
         Model { arguments, results },
-        Private { release: Some(applied.live.private().clone()), origin: Origin::Applied },
+        Private { release: Some(applied.live.private().clone()), origin: Origin::Applied, commit: None },
     ))
 }
 
@@ -136,7 +136,7 @@ async fn planned_chart(
     session: &Session,
     planned: &Model,
     config: &Model,
-    prior: Option<&Model>,
+    prior: Option<(&Model, &Private)>,
     warnings: &mut Vec<Warning>,
 ) -> Result<ChosenChart, Problem> {
     let version = planned.results.metadata().version;
@@ -147,7 +147,7 @@ async fn planned_chart(
     }
     let mut request = arguments.request(&config.arguments)?;
     let installed = match prior {
-        Some(prior) => prior.installed(&arguments),
+        Some((prior, _)) => prior.installed(&arguments),
         None if !version.is_value() && arguments.upgrade_install == Value::Value(true) => {
             let (namespace, name) = arguments.address()?;
             release::installed(session, namespace, name).await?
@@ -158,9 +158,12 @@ async fn planned_chart(
         request = request.pinned(&version);
     }
     // The installed commit may be gone from a branch that still holds the same chart.
-    if prior.is_none_or(|prior| prior.results.chart_commit != planned.results.chart_commit) {
-        request.commit = planned.results.chart_commit.clone().unwrap_or_default();
-    }
+    request.commit = match prior {
+        Some((prior, private)) if prior.results.chart_commit == planned.results.chart_commit => {
+            private.commit_for(&prior.arguments.chart, &arguments.chart)
+        }
+        _ => planned.results.chart_commit.clone().unwrap_or_default(),
+    };
     let chart = release::choose_chart(session, &request, installed.as_ref(), warnings).await?;
     if planned.results.chart_digest.as_ref_option().is_some_and(|digest| digest != chart.chart.digest()) {
         let detail = "The chart's files are no longer those that the plan showed. Nothing was changed; plan again.";

@@ -23,5 +23,5 @@ pub(super) async fn import(session: &Session, id: &str) -> Result<(Model, Privat
     })?;
     arguments.chart.chart = Value::Value(installed.name);
     let model = Model { arguments: arguments.for_state(), ..Model::default() };
-    Ok((model, Private { release: None, origin: Origin::Imported }))
+    Ok((model, Private { origin: Origin::Imported, ..Private::default() }))
 }

@@ -126,9 +126,10 @@ impl Update<'_> {
         if !session.is_settled() && self.arguments_are_unchanged() {
             return Ok(prior.results.clone());
         }
-        let Some(request) = request(session, arguments, self.config)? else {
+        let Some(mut request) = request(session, arguments, self.config)? else {
             return Ok(self.revision(None, PlannedOutputs::default()));
         };
+        request.commit = self.private.commit_for(&prior.arguments.chart, &arguments.chart);
         let mut warnings = Vec::new();
         let chosen = release::choose_chart(session, &request, prior.installed(arguments).as_ref(), &mut warnings).await;
         let chart = match chosen {

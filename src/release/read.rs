@@ -83,7 +83,10 @@ async fn refresh(
     let planned = if same_revision { state.results.manifest.as_deref_option() } else { None };
     add_manifests(session, diags, &live, planned, &mut results).await;
 
-    let private = Private { release: Some(live.private().clone()), ..private };
+    // A write-only password does not reach a refresh.
+    let can_log_in = request.access.username.is_empty() || !request.access.password.is_empty();
+    let commit = if can_log_in { session.sources.commit_of(&request).await } else { None };
+    let private = Private { release: Some(live.private().clone()), commit, ..private };
     let mut arguments = state.arguments.clone();
     // `version` follows the release, as in hashicorp/helm. A range stays as written for as long as it holds.
     if !same_version && (arguments.chart.version == before.version || !request.accepts(&summary.version)) {

@@ -75,14 +75,27 @@ impl Registry {
         printed.split_whitespace().find(|word| word.starts_with("sha256:")).expect("Helm prints the digest").into()
     }
 
+    /// Stores a manifest or an index of the chart `name` under a tag. Gives its digest.
+    pub fn put_manifest(&self, name: &str, tag: &str, manifest: &Value) -> String {
+        let _inside = runtime().enter();
+        let request = client().put(format!("http://{}/v2/charts/{name}/manifests/{tag}", self.host));
+        let request = request.header(header::CONTENT_TYPE, manifest["mediaType"].as_str().expect("a media type"));
+        let response = runtime().block_on(request.body(manifest.to_string()).send()).expect("the registry answers");
+        let response = response.error_for_status().expect("the registry takes the manifest");
+        response.headers()["docker-content-digest"].to_str().expect("a digest is text").into()
+    }
+
     /// Another address for the same charts, below `/charts`, that wants a login.
     pub fn gate(&self, transport: Transport, login: Login) -> Gate {
         let _inside = runtime().enter();
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().expect("an HTTP client");
         let scheme = if transport == Transport::Plain { "http" } else { "https" };
-        let keeper = Keeper { upstream: self.host.clone(), client, scheme, login };
+        let keeper = Keeper { upstream: self.host.clone(), client: client(), scheme, login };
         Gate(Web::start(transport, Box::new(move |request| keeper.answer(request))))
     }
+}
+
+fn client() -> reqwest::Client {
+    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().expect("an HTTP client")
 }
 
 /// A way into a [`Registry`] for pulling.

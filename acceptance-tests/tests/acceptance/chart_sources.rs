@@ -293,8 +293,8 @@ fn a_release_follows_its_chart_in_git_and_installs_no_commit_but_the_planned_one
     let plan = t.plan();
     plan.says(&second);
     let third = git.commit_chart("charts/app", "third");
-    plan.try_apply().fails();
-    assert_eq!(t.history("web"), ["deployed"]);
+    plan.apply();
+    assert_eq!((commit(), &t.seen_values("web")["from"]), (json!(second), &json!("second")));
     t.apply();
     assert_eq!((commit(), &t.seen_values("web")["from"]), (json!(third), &json!("third")));
 

@@ -91,6 +91,12 @@ impl Sources {
         self.complete.get(request.clone(), load).await
     }
 
+    /// The commit that a Git request's ref points at. `None` for other sources, and where the server does not say.
+    pub async fn commit_of(&self, request: &Request) -> Option<String> {
+        let Location::Git(source) = Location::of(request).ok()? else { return None };
+        self.git.commit(&source, request).await.ok()
+    }
+
     /// The commit that `request` names, if the cache has it.
     pub async fn load_cached(&self, request: &Request) -> Option<Loaded> {
         let Location::Git(source) = Location::of(request).ok()? else { return None };

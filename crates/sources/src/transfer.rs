@@ -22,7 +22,10 @@ impl Kind {
     pub(crate) const INDEX: Self = Self { accept: "*/*", max_bytes: 256 * MIB, compressible: true };
     pub(crate) const ARCHIVE: Self =
         Self { accept: "application/gzip,application/octet-stream", max_bytes: 100 * MIB, compressible: false };
-    pub(crate) const MANIFEST: Self = Self { accept: "application/vnd.oci.image.manifest.v1+json", ..Self::SMALL };
+    pub(crate) const MANIFEST: Self = Self {
+        accept: "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json",
+        ..Self::SMALL
+    };
     /// A provenance file, a schema, a page of tags or a token.
     pub(crate) const SMALL: Self = Self { accept: "*/*", max_bytes: 4 * MIB, compressible: false };
 }

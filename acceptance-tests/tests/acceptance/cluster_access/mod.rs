@@ -3,6 +3,7 @@
 mod redirects;
 mod relays;
 mod rights;
+mod servers;
 mod settings;
 
 use testbed::Workspace;

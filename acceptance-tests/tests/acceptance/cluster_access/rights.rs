@@ -31,6 +31,23 @@ fn rights_in_one_namespace_are_enough_for_the_whole_life_of_a_release() {
 }
 
 #[test]
+fn records_need_no_right_to_patch() {
+    let t = workspace();
+    t.limit_rights(json!([
+        {"apiGroups": [""], "resources": ["secrets"], "verbs": ["get", "list", "create", "update", "delete"]},
+        {"apiGroups": ["apps"], "resources": ["*"], "verbs": ["*"]},
+    ]));
+    t.configure(&release(&t, "web", &[deployment("web", "manual")], ""));
+    let metadata = || t.get("Secret", "sh.helm.release.v1.web.v1").map(|record| record["metadata"].clone());
+    let mut apply = t.spawn_apply();
+    let first = apply.until("the record", metadata);
+    apply.until("a heartbeat", || metadata().filter(|now| now["annotations"] != first["annotations"]));
+    apply.until("the pod", || (t.start_pods() > 0).then_some(()));
+    apply.wait().succeeds().never_says("forbidden");
+    assert!(metadata().unwrap()["labels"]["terraform-provider-helm/claim"].is_null());
+}
+
+#[test]
 fn a_broken_aggregated_api_does_not_stop_a_release_that_does_not_use_it() {
     let t = workspace();
     let (group, namespace) = (group(&t), t.namespace());

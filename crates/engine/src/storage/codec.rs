@@ -16,6 +16,8 @@ use crate::json::{items, text};
 const MAX_RECORD_BYTES: usize = 1 << 20;
 /// Far more JSON than a real chart compresses into a record.
 const MAX_JSON_BYTES: u64 = 256 << 20;
+/// From this much JSON on, a record is packed as tightly as Helm packs it.
+const PACK_BEST_FROM: usize = 512 << 10;
 /// What `serde_json` reads back.
 const MAX_VALUES_DEPTH: usize = 127;
 const PARTS_NAMED: usize = 5;
@@ -27,16 +29,14 @@ pub(super) fn encode(release: &Release, spare: usize) -> Result<String, Error> {
         return Err(Error::TooDeep(MAX_VALUES_DEPTH));
     }
     let json = serde_json::to_vec(release).expect("a release has only text keys");
-    let mut size = 0;
-    // A record is written three times, so effort is spent only where it decides.
-    for level in [Compression::new(3), Compression::best()] {
-        let mut packer = GzEncoder::new(Vec::new(), level);
-        let packed = packer.write_all(&json).and_then(|()| packer.finish()).expect("memory can be written");
-        let encoded = BASE64_STANDARD.encode(packed);
-        size = encoded.len() + spare;
-        if size <= MAX_RECORD_BYTES && json.len() as u64 <= MAX_JSON_BYTES {
-            return Ok(encoded);
-        }
+    // A record is written three times. A small one costs more time to pack well than to send, and a large one less.
+    let level = if json.len() < PACK_BEST_FROM { Compression::new(3) } else { Compression::best() };
+    let mut packer = GzEncoder::new(Vec::new(), level);
+    let packed = packer.write_all(&json).and_then(|()| packer.finish()).expect("memory can be written");
+    let encoded = BASE64_STANDARD.encode(packed);
+    let size = encoded.len() + spare;
+    if size <= MAX_RECORD_BYTES && json.len() as u64 <= MAX_JSON_BYTES {
+        return Ok(encoded);
     }
     Err(Error::TooLarge { size: size.div_ceil(1024), largest: largest_parts(release) })
 }

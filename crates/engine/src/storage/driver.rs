@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::Error;
+use crate::json::as_map;
 use crate::kube::{Cluster, Query, Reason, Verb, WriteOptions};
 use crate::manifest::ObjectId;
 
@@ -109,11 +110,29 @@ impl Driver for ClusterDriver {
             Ok(written) => Ok(Some(written.metadata)),
             Err(error) if error.is(Reason::AlreadyExists) || error.is(Reason::Conflict) => Ok(None),
             Err(error) if error.is(Reason::NotFound) && verb != Verb::Create => Ok(None),
+            // Helm never patches a record, so a role made for it may not allow that.
+            Err(error) if error.is(Reason::Forbidden) && verb == Verb::Patch => {
+                let Some(mut record) = self.get(id).await? else { return Ok(None) };
+                merge_patch(&mut record, body);
+                self.write(Verb::Replace, id, &record).await
+            }
             Err(error) => Err(error.into()),
         }
     }
 
     async fn delete(&self, id: &ObjectId) -> Result<(), Error> {
         Ok(self.cluster.delete(id, None).await.map(drop)?)
+    }
+}
+
+/// Applies a JSON merge patch.
+pub(super) fn merge_patch(target: &mut Value, patch: &Value) {
+    let Some(entries) = patch.as_object() else { return target.clone_from(patch) };
+    for (key, value) in entries {
+        if value.is_null() {
+            as_map(target).remove(key);
+        } else {
+            merge_patch(as_map(target).entry(key).or_insert(Value::Null), value);
+        }
     }
 }

@@ -7,8 +7,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::Error;
-use super::driver::{Driver, Label};
-use crate::json::as_map;
+use super::driver::{Driver, Label, merge_patch};
 use crate::kube::Verb;
 use crate::manifest::ObjectId;
 use crate::unpoisoned;
@@ -59,16 +58,5 @@ impl Driver for MemoryDriver {
     async fn delete(&self, id: &ObjectId) -> Result<(), Error> {
         unpoisoned(&self.0).remove(id);
         Ok(())
-    }
-}
-
-fn merge_patch(target: &mut Value, patch: &Value) {
-    let Some(entries) = patch.as_object() else { return target.clone_from(patch) };
-    for (key, value) in entries {
-        if value.is_null() {
-            as_map(target).remove(key);
-        } else {
-            merge_patch(as_map(target).entry(key).or_insert(Value::Null), value);
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! TLS that trusts what Go trusts. rustls speaks the protocol, and AWS-LC checks the chain.
 
 mod chain;
+mod p521;
 mod pem;
 mod system;
 mod verifier;
@@ -14,7 +15,11 @@ use rustls::sign::SingleCertAndKey;
 pub use pem::{Authorities, Identity, PemError};
 use verifier::Verifier;
 
-static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| rustls::crypto::aws_lc_rs::default_provider().into());
+static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
+    let mut provider = rustls::crypto::aws_lc_rs::default_provider();
+    provider.kx_groups.push(&p521::P521);
+    provider.into()
+});
 
 /// Whom to trust, and who we are.
 #[derive(Clone, Default)]

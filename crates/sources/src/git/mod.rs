@@ -32,16 +32,21 @@ impl GitRepositories {
         self.folder.join(commit).is_dir()
     }
 
+    pub(crate) async fn commit(&self, source: &Source, request: &Request) -> Result<String, Error> {
+        if let Some(commit) = source.commit(request) {
+            return Ok(commit);
+        }
+        let git = Git::new(source, &request.access)?;
+        self.commits.get((source.clone(), request.access.clone()), resolve(&git, source)).await
+    }
+
     pub(crate) async fn check_out(&self, source: &Source, request: &Request) -> Result<Checkout, Error> {
         if request.verify {
             return Err(Error::new("verify", "a chart in Git has no provenance file. Pin a commit, and unset verify"));
         }
         let folder = source::folder(&request.chart)?;
         let git = Git::new(source, &request.access)?;
-        let commit = match source.commit(request) {
-            Some(commit) => commit,
-            None => self.commits.get((source.clone(), request.access.clone()), resolve(&git, source)).await?,
-        };
+        let commit = self.commit(source, request).await?;
         let cached = self.folder.join(&commit);
         // Dependencies may name other folders of the repository.
         let whole = request.dependency_update;

@@ -29,6 +29,8 @@ use session::{PlainHttp, Session};
 /// The second is what Helm wrote before 3.7.
 const CHART_LAYERS: [&str; 2] = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
 const PROVENANCE_LAYERS: [&str; 1] = ["application/vnd.cncf.helm.chart.provenance.v1.prov"];
+/// Each costs a request.
+const MOST_IN_AN_INDEX: usize = 100;
 
 pub(crate) struct Registries {
     logins: Vec<RegistryLogin>,
@@ -47,10 +49,23 @@ struct Repository {
     files: Memo<String, Bytes>,
 }
 
+/// An image manifest or an index. Any other document is as little a chart as a manifest without layers.
 #[derive(Default, Deserialize)]
+#[serde(default)]
 struct Manifest {
     config: Descriptor,
     layers: Vec<Descriptor>,
+    manifests: Vec<Descriptor>,
+}
+
+impl Manifest {
+    fn parse(content: &[u8]) -> Self {
+        serde_json::from_slice(content).unwrap_or_default()
+    }
+
+    fn layer(&self, types: &[&str]) -> Option<&Descriptor> {
+        self.layers.iter().find(|layer| types.contains(&layer.media_type.as_str()))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -76,9 +91,8 @@ impl Registries {
         let untagged = Reference { tag: None, digest: None, ..reference.clone() };
         let key = (untagged.clone(), request.access.clone());
         let repository = self.repositories.get(key, self.open(untagged, &request.access)).await?;
-        let manifest = repository.manifest(reference, request).await?;
-        // An image index or any other document is as little a chart as a manifest without layers.
-        repository.package(&serde_json::from_slice(&manifest).unwrap_or_default(), request.verify).await
+        let manifest = Manifest::parse(&repository.manifest(reference, request).await?);
+        repository.package(&repository.chart_in(manifest).await?, request.verify).await
     }
 
     async fn open(&self, reference: Reference, access: &Access) -> Result<Arc<Repository>, Error> {
@@ -135,13 +149,23 @@ impl Repository {
         self.file(format!("manifests/{digest}"), Kind::MANIFEST, Some(digest)).await
     }
 
+    /// The first chart of an index, which may also list images and attestations. Any other manifest is its own.
+    async fn chart_in(&self, root: Manifest) -> Result<Manifest, Error> {
+        for digest in root.manifests.iter().take(MOST_IN_AN_INDEX).filter_map(|entry| Digest::parse(&entry.digest)) {
+            let manifest = Manifest::parse(&self.manifest_by_digest(digest, None).await?);
+            if manifest.layer(&CHART_LAYERS).is_some() {
+                return Ok(manifest);
+            }
+        }
+        Ok(root)
+    }
+
     async fn package(&self, manifest: &Manifest, signed: bool) -> Result<Package, Error> {
-        let layer = |types: &[&str]| manifest.layers.iter().find(|layer| types.contains(&layer.media_type.as_str()));
-        let Some(chart) = layer(&CHART_LAYERS) else {
+        let Some(chart) = manifest.layer(&CHART_LAYERS) else {
             return Err(Error::new("chart", format!("{} is not a Helm chart: it has no chart layer", self.reference)));
         };
         let archive = self.blob(chart, Kind::ARCHIVE).await?;
-        let Some(provenance) = layer(&PROVENANCE_LAYERS).filter(|_| signed) else {
+        let Some(provenance) = manifest.layer(&PROVENANCE_LAYERS).filter(|_| signed) else {
             return Ok(Package { file_name: self.reference.to_string(), archive, provenance: None });
         };
         let provenance = Some(self.blob(provenance, Kind::SMALL).await?);

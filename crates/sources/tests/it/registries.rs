@@ -33,6 +33,22 @@ fn tags_ranges_and_digests() {
 }
 
 #[test]
+fn a_tag_may_name_an_index_that_holds_the_chart() {
+    const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
+    let (home, registry) = (Home::new(), Registry::start());
+    let chart = registry.push(&home.write("app-1.0.0.tgz", echo_package("app", "1.0.0")));
+    let image = registry.put_manifest("app", "image", &json!({"mediaType": MANIFEST, "layers": []}));
+    let index = |digests: &[&String]| {
+        let entries: Vec<_> = digests.iter().map(|digest| json!({"mediaType": MANIFEST, "digest": digest})).collect();
+        json!({"mediaType": "application/vnd.oci.image.index.v1+json", "manifests": entries})
+    };
+    registry.put_manifest("app", "bundle", &index(&[&image, &chart]));
+    registry.put_manifest("app", "images", &index(&[&image]));
+    assert_eq!(home.version(&request(&registry.url(), "app", "bundle")), "1.0.0");
+    home.refuses(&request(&registry.url(), "app", "images"), "chart", "is not a Helm chart");
+}
+
+#[test]
 fn logins_pages_and_faults() {
     let registry = Registry::start();
     registry.publish("app", &["1.0.0", "1.1.0", "1.2.0"]);

@@ -59,6 +59,7 @@ fn what_is_plainly_no_secret_is_shown() {
         "ssh://git@github.com/acme/web.git", "dc=example,dc=com", "--log-level=debug", "--enable-auth true",
         "-Xms512m -Xmx2g -XX:+UseG1GC", "{{ .Release.Name }}-db", "postgres://app:$(DB_PASSWORD)@db/shop",
         "Hello, world! Don't panic (it's fine).", "Rotate the password every 90 days.", "Enter your token here",
+        "Route53", "mysql -u root -p shop", "mysql -p$DB_PASSWORD && mkdir -p /data", "fastcgi_pass php;",
         "Die Anwendung wird heute gewartet", "应用程序", "max_connections = 100\nshared_buffers = 128MB",
         r#"sum(rate(http_requests_total{code=~"5.."}[5m])) by (job)"#,
         r#"export PASSWORD=$(kubectl get secret db -o jsonpath="{.data.password}" | base64 -d)"#,
@@ -70,7 +71,7 @@ fn what_is_plainly_no_secret_is_shown() {
 fn any_other_text_is_cloaked() {
     assert_texts(&[
         "«hunter2!»", "«P@ssw0rd»", "«Tr0ub4dor&3»", "«Winter2026»", "«admin123»", "«s3cr3t-v4lu3»", "«YWRtaW4=»",
-        "«qzxv wjkf pmbt ghyr»", "«K7QD-92XM-AB3F»", "«4111111111111111»", "«4111 1111 1111 1111»", "«3f9a1c2d5e»",
+        "«Welcome1»", "«Passw0rd»", "«S3cretPass»", "«qzxv wjkf pmbt ghyr»", "«K7QD-92XM-AB3F»", "«4111111111111111»", "«4111 1111 1111 1111»", "«3f9a1c2d5e»",
         "«5bf66975-1234-4321-1111-123456789012»", "«key_live_7hQ2vXk9LmP4sT1z»", "«admin:$apr1$abc$xyzQWErty12/»",
         "«-----BEGIN PRIVATE KEY-----\nMC4CAQAw\nan==\n-----END PRIVATE KEY-----\n»",
     ]);
@@ -101,6 +102,18 @@ fn a_longer_text_is_judged_by_its_parts() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn a_password_is_known_by_its_place_in_a_command_or_a_file() {
+    assert_texts(&[
+        "mysql -u root -p«horse» shop", "/usr/bin/redis-cli -h cache -a «horse» ping", "sshpass -p «horse» ssh db",
+        "docker login -u me -p «horse» ghcr.io", "curl -u«admin:horse» example.com", "user app on >«horse» +@all",
+        "stats auth «admin:horse»", "db:5432:shop:app:«horse»", "password = \"\"\"«horse»\"\"\"",
+        "IDENTIFIED WITH mysql_native_password BY '«horse»'",
+    ]);
+    assert_values(&["{a: [redis-cli, -a, «horse», ping], b: [mysql, «-phorse»], c: [ls, -a, horse]}"]);
+}
+
+#[test]
 fn whatever_stands_under_a_credentials_name_is_cloaked() {
     assert_values(&[
         "{pass: «a», pwd: «a», dbpass: «a», PGPASSWORD: «a», bindpw: «a», password2: «a», passwordProd: «a»}",
@@ -112,6 +125,9 @@ fn whatever_stands_under_a_credentials_name_is_cloaked() {
         "{objects: [{kind: Secret, metadata: {name: a}, data: {a: «a»}, stringData: {a: «a»}}]}",
         "{password: «'{{ \"horse\" | b64enc }}'», minio: {secretName: a, accessKey: «a», secretKey: «a»}}",
         "{password: «correct-horse», command: 'mysql -p«correct-horse» shop'}",
+        "{passPhrase: «a», DB_PASS_PROD: «a», pw_admin: «a», kennwort: «a», license: {name: a, key: «a»}}",
+        "{headers: [{headerName: Authorization, headerValue: «a»}], secureJsonData: {a: «a»}, secretEnv: {A: «a»}}",
+        "{users: ['admin:«horse»', 'system:admin'], user: '1000:1000', id: «918273645501928», size: 1099511627776}",
         "{users: «{7hQ2vXk9LmP4sT1zB8nW: admin}»}",
     ]);
 }
@@ -123,7 +139,7 @@ fn names_of_objects_and_settings_about_credentials_are_shown() {
         "{ref: {name: db-secret, key: password}, secretKeys: {adminKey: a}, db: {secretName: a, secretKey: a}}",
         "{tolerations: [{key: a, operator: Exists}], topologyKey: a, labels: {key: a}, key1: a, valkey: {host: a}}",
         "{secret: {secretName: a, defaultMode: 420, items: [{key: a, path: a}]}, auth: {username: a}}",
-        "{usePassword: true, passwordFile: /a, tokenTTL: 1h, cookieName: a, maxTokens: 4096, bypass: a}",
+        "{usePassword: true, passwordFile: /a, tokenTTL: 1h, cookieName: a, maxTokens: 4096, bypass: a, passThrough: a}",
         "{token: null, password: '', apiKey: '{{ .Values.key }}', secret: '${APP_SECRET}'}",
         "{image: {repository: danielqsj/web, tag: 3f9a1c2d5e}, revision: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b}",
     ]);

@@ -3,6 +3,7 @@
 //! Every request may be sent twice, so callers treat "already exists" and "not found" as possible echoes of
 //! their own first try.
 
+mod protobuf;
 mod refusal;
 mod request;
 mod session;
@@ -77,7 +78,18 @@ impl Transport {
 
     /// The whole answer to a request.
     pub(super) async fn send(self: &Arc<Self>, request: &Request) -> Result<Reply, Error> {
-        let (transport, request) = (self.clone(), request.clone());
+        if let Some(compact) = request.compact() {
+            match self.exchange(compact).await {
+                // A gateway may take only JSON.
+                Err(error) if error.is(Reason::Unsupported) => {}
+                outcome => return outcome,
+            }
+        }
+        self.exchange(request.clone()).await
+    }
+
+    async fn exchange(self: &Arc<Self>, request: Request) -> Result<Reply, Error> {
+        let transport = self.clone();
         let message = net::Request { gzip: self.access.compression, ..request.to_http(&self.address)? };
         let read = |body: Body, silence| body.collect(LARGEST_ANSWER, silence);
         on_own_task(async move { transport.retry(&request, &message, read).await }).await

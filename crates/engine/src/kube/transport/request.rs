@@ -5,6 +5,7 @@ use http::{HeaderValue, Method, header};
 use serde_json::Value;
 use url::Url;
 
+use super::protobuf;
 use crate::kube::Error;
 
 const JSON: &str = "application/json";
@@ -26,6 +27,8 @@ pub(in crate::kube) struct Request {
     pub(super) method: Method,
     query: Vec<(&'static str, String)>,
     body: Option<(&'static str, Bytes)>,
+    /// The same body in protobuf, where that is worth trying first.
+    compact_body: Option<Bytes>,
 }
 
 impl Request {
@@ -41,6 +44,7 @@ impl Request {
             method,
             query: Vec::new(),
             body: None,
+            compact_body: None,
         }
     }
 
@@ -61,7 +65,15 @@ impl Request {
 
     pub(in crate::kube) fn body(mut self, content_type: &'static str, body: &Value) -> Self {
         self.body = Some((content_type, serde_json::to_vec(body).unwrap_or_default().into()));
+        if content_type == JSON {
+            self.compact_body = protobuf::large_record(body).map(Bytes::from);
+        }
         self
+    }
+
+    /// The same request with its compact body, if it has one.
+    pub(super) fn compact(&self) -> Option<Self> {
+        Some(Self { body: Some((protobuf::CONTENT_TYPE, self.compact_body.clone()?)), ..self.clone() })
     }
 
     /// The request without credentials.

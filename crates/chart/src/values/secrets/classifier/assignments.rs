@@ -132,7 +132,7 @@ fn introduces_credential(line: &str, name: &Range<usize>, start: usize, is_first
     match word {
         "Bearer" => !is_among(next, "token tokens"),
         "-u" | "--user" => next.contains(':') && next.contains(char::is_alphabetic),
-        "BY" | "by" => follows("identified"),
+        "BY" | "by" => follows("identified") || before.trim_end().ends_with("_password"),
         "is" => follows("password passphrase") && (next == rest || rest.starts_with(QUOTES)),
         _ if word.starts_with('-') => !rest.starts_with('-') && Name::new(word).is_credential(),
         _ => {
@@ -146,7 +146,7 @@ fn introduces_credential(line: &str, name: &Range<usize>, start: usize, is_first
 /// line.
 fn value_at(line: &str, start: usize, separator: Separator, is_setting: bool) -> Range<usize> {
     let rest = line[start..].trim_end();
-    if let Some(quote) = ["\\\"", "\"", "'", "`"].iter().find(|quote| rest.starts_with(**quote)) {
+    if let Some(quote) = ["\"\"\"", "'''", "\\\"", "\"", "'", "`"].iter().find(|quote| rest.starts_with(**quote)) {
         let inside = &rest[quote.len()..];
         let closes = |&(at, _): &(usize, &str)| {
             let after = &inside[at + quote.len()..];

@@ -5,8 +5,8 @@
 
 use super::identifiers::Identifiers;
 use super::shapes::{
-    MOST_DIGITS, has_uuid, is_composed_password, is_hex, is_number, is_padded_base64, is_quantity, is_word_and_year,
-    without_time_format,
+    MOST_DIGITS, has_uuid, is_composed_password, is_dressed_word, is_hex, is_number, is_padded_base64, is_quantity,
+    is_word_and_year, without_time_format,
 };
 use super::spelling::{self, Surprise};
 use super::tokens::{runs, segments};
@@ -41,7 +41,7 @@ pub(super) fn is_plain(text: &str, is_image: bool) -> bool {
     // The options of a Java machine mix cases with signs.
     let text = text.strip_prefix("-XX:").map_or(text, |option| option.trim_start_matches('+'));
     let text = without_time_format(text);
-    if is_composed_password(text) {
+    if is_composed_password(text) || is_dressed_word(text) {
         return false;
     }
     let identifiers = Identifiers::of(text, is_image);

@@ -1,10 +1,11 @@
 //! Which texts are plainly no secret. All others are cloaked.
 //!
 //! `names` reads what a key says about its value, and `values` follows that through maps and lists. `text` cuts a
-//! text into parts: `assignments` finds those that the text itself names as credentials, and `forms` judges the rest
-//! by their look, with the help of `spelling`, `shapes` and `identifiers`.
+//! text into parts: `assignments` and `commands` find those that the text itself names as credentials, and `forms`
+//! judges the rest by their look, with the help of `spelling`, `shapes` and `identifiers`.
 
 mod assignments;
+mod commands;
 mod forms;
 mod identifiers;
 mod names;

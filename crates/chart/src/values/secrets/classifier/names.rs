@@ -5,19 +5,28 @@ use super::tokens::{is_among, runs, segments};
 
 /// These mean a credential wherever they stand in a name, also at the end of a longer word: `PGPASSWORD`.
 const CREDENTIALS: &str = "password passwd passwort passphrase passcode pwd pswd secret token credential creds salt \
-    apikey";
+    apikey kennwort wachtwoord motdepasse senha contrasena contraseña";
 
 /// These mean one as the last word.
-const LAST_WORDS: &str = "authorization bearer community cookie cookies dsn jwt keytab mnemonic otp pepper pin psk \
-    psw seed sig signature totp";
+const LAST_WORDS: &str = "authorization bearer community cookie cookies dsn hmac jwt keytab mnemonic nonce otp passe \
+    pepper phrase pin psk psw seed sig signature totp";
 
 /// These mean one at the end of the last word, as in `dbpass` and `bindpw`, but for the [`LOOKALIKES`].
 const ENDINGS: [&str; 5] = ["pass", "pw", "key", "keys", "auth"];
 const LOOKALIKES: &str = "bypass compass oauth valkey monkey donkey hockey turkey turnkey hotkey hotkeys";
 
+/// After `pass`, these make it a verb.
+const PASSED: &str = "through thru host";
+
+/// Before `pass`, these make it a directive of nginx.
+const UPSTREAMS: &str = "proxy fastcgi uwsgi grpc";
+
 /// Two words that mean one wherever they stand.
 const PAIRS: &str = "api-key access-key private-key license-key encryption-key signing-key master-key \
-    connection-string conn-string string-data access-code recovery-code";
+    connection-string conn-string string-data access-code recovery-code activation-code auth-code security-answer";
+
+/// Two words that make all in a map a credential, whatever follows them.
+const HOLDING_PAIRS: &str = "secret-env secret-envs secret-values secret-vars secure-json";
 
 /// A last word that only says how the value is written.
 const ENCODINGS: &str = "value data string text content contents hash hashed b base pem hex plain raw header";
@@ -73,6 +82,10 @@ impl Name {
         self.0.iter().any(|word| is_among(word, list))
     }
 
+    fn has_pair(&self, list: &str) -> bool {
+        self.0.windows(2).any(|pair| is_among(&pair.join("-"), list))
+    }
+
     /// Whether a text under this name is a credential.
     pub(super) fn is_credential(&self) -> bool {
         let encodings = self.0.iter().rev().take_while(|word| is_among(word, ENCODINGS)).count();
@@ -81,15 +94,18 @@ impl Name {
                 || ENDINGS.iter().any(|ending| last.ends_with(ending)) && !is_among(last, LOOKALIKES)
         };
         let suggests = self.0.iter().any(|word| is_credential_word(word))
-            || self.0.windows(2).any(|pair| is_among(&pair.join("-"), PAIRS))
+            || self.has_pair(PAIRS)
+            || self.0.windows(2).any(|pair| is_among(&pair[0], "pass pw") && !is_among(&pair[1], PASSED))
             || self.0.iter().rev().nth(encodings).is_some_and(is_last_word);
-        suggests && !self.is_location() && !self.ends_in(SETTINGS) && self.0 != ["proxy", "pass"]
+        let is_directive = matches!(&self.0[..], [upstream, pass] if pass == "pass" && is_among(upstream, UPSTREAMS));
+        suggests && !self.is_location() && !self.ends_in(SETTINGS) && !is_directive
     }
 
     /// Whether all that a map under this name holds is a credential. `auth` and `cookie` mostly hold settings.
     pub(super) fn holds_credentials(&self) -> bool {
         let is_holder = |last: &String| is_credential_word(last) || is_among(last, "key keys data pass");
         self.0.last().is_some_and(is_holder) && self.is_credential() && self.0 != ["secret", "keys"]
+            || (self.has_pair(HOLDING_PAIRS) || self.has("sensitive") && !self.has("case")) && !self.is_location()
     }
 
     /// Whether the value is the name of an object, of a key in one or of a file.

@@ -52,6 +52,21 @@ pub(super) fn is_composed_password(text: &str) -> bool {
         && (word.contains(is_sign) && word.contains(char::is_numeric) || word.trim_matches(is_sign).contains(is_sign))
 }
 
+/// Such as `Welcome1` or `Passw0rd`: a word with the capital and the digit that rules for passwords ask for.
+pub(super) fn is_dressed_word(text: &str) -> bool {
+    const SHORTEST: usize = 8;
+    let word = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_numbered = word.len() < text.len()
+        && word.starts_with(char::is_uppercase)
+        && word.ends_with(char::is_lowercase)
+        && word.chars().all(char::is_alphabetic);
+    let hides = |word: &str| {
+        let lower = text.to_ascii_lowercase();
+        !lower.contains(word) && lower.replace('0', "o").replace('3', "e").replace('4', "a").contains(word)
+    };
+    text.len() >= SHORTEST && is_numbered || text.contains(['0', '3', '4']) && (hides("password") || hides("secret"))
+}
+
 pub(super) fn is_padded_base64(text: &str) -> bool {
     let data = text.trim_end_matches('=');
     text.len().is_multiple_of(4)

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Part;
 use super::assignments::Assignments;
+use super::commands::Command;
 use super::forms::{is_grouped_code, is_plain, is_wording};
 use super::names::{Name, is_stand_in};
 use super::tokens::runs;
@@ -22,10 +23,23 @@ pub(in crate::values::secrets) fn doubtful_parts(text: &str, is_image: bool) -> 
             is_in_pem &= !line.contains("-----END ");
         } else {
             found.extend(doubtful_words(line, is_image).into_iter().map(Part::new));
+            found.extend(unnamed_passwords(line).map(|range| Part { range, evidence: 0..line.len() }));
         }
         parts.extend(found.into_iter().filter(|part| !part.range.is_empty()).map(|part| part.moved_by(range.start)));
     }
     parts
+}
+
+/// The passwords that only their place gives away: in a command, or in a line of PostgreSQL's `.pgpass`.
+fn unnamed_passwords(line: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut command = Command::default();
+    let in_command = runs(line, |c| !c.is_whitespace())
+        .filter_map(move |word| Some(word.start + command.read(&line[word.clone()])?..word.end));
+    let in_pgpass = match line.splitn(5, ':').collect::<Vec<_>>()[..] {
+        [_, "5432" | "*", _, _, password] => Some(line.len() - password.len()..line.len()),
+        _ => None,
+    };
+    in_command.chain(in_pgpass)
 }
 
 fn doubtful_words(line: &str, is_image: bool) -> Vec<Range<usize>> {

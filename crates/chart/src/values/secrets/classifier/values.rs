@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::Part;
+use super::commands::Command;
 use super::forms::is_generated;
 use super::names::{Name, is_stand_in};
 use super::text::doubtful_parts;
@@ -10,6 +11,12 @@ use crate::values::{Path, Step};
 
 /// Beside one of these, `key` is the key of a label or of an object.
 const BESIDE_A_MAP_KEY: &str = "name operator effect path value values optional property secret";
+
+/// Under one of these, `user:password` is a login.
+const LOGINS: &str = "user users login logins account accounts";
+
+/// No size or count has as many digits as this number.
+const LEAST_CODE: f64 = 1e14;
 
 /// Why a value is not shown as it is.
 pub(in crate::values::secrets) enum Doubt {
@@ -50,7 +57,7 @@ struct Context {
 /// What the other entries of a map say.
 #[derive(Default)]
 struct Siblings {
-    /// `name` or `key` is a credential's, as in an `env` entry.
+    /// One that gives a name gives a credential's, as in an `env` entry.
     name_credential: bool,
     /// One makes `key` the key of a label or of an object.
     locate_key: bool,
@@ -63,8 +70,12 @@ struct Siblings {
 impl Siblings {
     fn of(map: &Map<String, Value>) -> Self {
         let text = |key: &str| map.get(key).and_then(Value::as_str).unwrap_or_default();
+        let names_credential = |key: &String| {
+            let name = Name::new(key);
+            name.ends_in("name key header") && !name.has("secret") && Name::new(text(key)).is_credential()
+        };
         Self {
-            name_credential: ["name", "key"].iter().any(|key| Name::new(text(key)).is_credential()),
+            name_credential: map.keys().any(names_credential),
             locate_key: map.keys().any(|key| Name::new(key).ends_in(BESIDE_A_MAP_KEY)),
             name_secret: (map.contains_key("remoteRef") || !text("secretName").is_empty())
                 && !map.contains_key("accessKey"),
@@ -78,7 +89,7 @@ impl Context {
         let name = Name::new(key);
         let is_reference = self.name.is_location();
         let is_map_key = match key {
-            "key" => is_reference || siblings.locate_key && !self.name.ends_in("keys tokens"),
+            "key" => is_reference || siblings.locate_key && !self.name.ends_in("keys tokens api license licence"),
             "secretKey" => is_reference || siblings.name_secret,
             _ => {
                 name.ends_in("key")
@@ -89,7 +100,7 @@ impl Context {
             return Self { name, ..Self::default() };
         }
         let is_named_by_others = self.holds_credentials
-            || siblings.name_credential && name.is("value val data content default")
+            || siblings.name_credential && (name.ends_in("value") || name.is("val data content default"))
             || siblings.is_secret && key == "data";
         Self {
             is_credential: is_named_by_others || name.is_credential() || self.is_credential && name.is("value"),
@@ -102,13 +113,17 @@ impl Context {
         if self.is_credential && !is_stand_in(text) {
             return Some(Doubt::Credential);
         }
-        let parts = doubtful_parts(text, self.name.is_image());
+        let mut parts = doubtful_parts(text, self.name.is_image());
+        if self.name.ends_in(LOGINS) {
+            parts.extend(password_of_login(text));
+        }
         (!parts.is_empty()).then_some(Doubt::Parts(parts))
     }
 
     /// Among credentials, a small number is a port or a count.
     fn is_numeric_credential(&self, number: f64) -> bool {
         self.is_credential && (self.name.is_numeric_credential() || self.name.is("value") || number >= 100_000.0)
+            || number >= LEAST_CODE
     }
 }
 
@@ -120,8 +135,10 @@ fn search(value: &Value, context: &Context, path: &mut Path, found: &mut Vec<(Pa
         }
         Value::Array(items) => {
             let after_flag = Context { name: Name::new("value"), is_credential: true, holds_credentials: false };
+            let mut command = Command::default();
             for (index, item) in items.iter().enumerate() {
-                let is_argument = index > 0 && is_credential_argument(&items[index - 1], item);
+                let is_argument = command.read(item.as_str().unwrap_or_default()).is_some()
+                    || index > 0 && is_credential_argument(&items[index - 1], item);
                 path.push(index);
                 search(item, if is_argument { &after_flag } else { context }, path, found);
                 path.pop();
@@ -140,6 +157,17 @@ fn search(value: &Value, context: &Context, path: &mut Path, found: &mut Vec<(Pa
         }
         _ => {}
     }
+}
+
+/// What follows the colon of `user:password`. Kubernetes' own users, and the numbers of a user and a group, are none.
+fn password_of_login(text: &str) -> Option<Part> {
+    let (user, password) = text.split_once(':')?;
+    let is_login = user != "system"
+        && user.contains(char::is_alphabetic)
+        && !password.contains([':', ' ', '\n'])
+        && !password.starts_with("//")
+        && !is_stand_in(password);
+    is_login.then(|| Part { range: user.len() + 1..text.len(), evidence: 0..text.len() })
 }
 
 /// As in `["--password", "…"]`.

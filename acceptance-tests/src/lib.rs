@@ -25,7 +25,7 @@ pub use cluster::{Api, Cluster, ControlPlane};
 pub use process::Tethered;
 pub use proxy::{Call, Fault, Proxy, Treatment};
 pub use run::{Run, Running};
-pub use workspace::{ADDRESS, HASHICORP_ADDRESS, Plan, Workspace};
+pub use workspace::{ADDRESS, HASHICORP_ADDRESS, Plan, Workspace, attributes};
 
 /// How long anything may take before the test counts as hung. It is far above what a loaded machine needs.
 const PATIENCE: Duration = Duration::from_secs(600);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use http::Method;
 use serde_json::Value;
@@ -10,7 +11,7 @@ use serde_json::Value;
 use crate::{eventually, runtime};
 
 pub(super) const MERGE_PATCH: &str = "application/merge-patch+json";
-const JSON: &str = "application/json";
+pub(super) const JSON: &str = "application/json";
 const DISCOVERY: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
 /// Requests by path, such as `/api/v1/namespaces/default/configmaps/web`. An unexpected status panics.
@@ -79,6 +80,33 @@ impl Api {
     pub(super) fn answers(&self, path: &str) -> bool {
         let request = self.request(Method::GET, path);
         runtime().block_on(async { request.send().await }).is_ok_and(|response| response.status().is_success())
+    }
+
+    /// Hands each event of a collection to `handle`, for ever.
+    pub(super) async fn watch<F: Future<Output = reqwest::Result<()>>>(&self, path: &str, handle: impl Fn(Value) -> F) {
+        loop {
+            // Each new watch starts with the objects that exist, so a broken one misses none of them.
+            if self.watch_once(path, &handle).await.is_err() {
+                tokio::time::sleep(Duration::from_millis(200)).await;
+            }
+        }
+    }
+
+    async fn watch_once<F: Future<Output = reqwest::Result<()>>>(
+        &self,
+        path: &str,
+        handle: impl Fn(Value) -> F,
+    ) -> anyhow::Result<()> {
+        let mut response = self.request(Method::GET, &format!("{path}?watch=1")).send().await?.error_for_status()?;
+        let mut buffer = Vec::new();
+        while let Some(chunk) = response.chunk().await? {
+            buffer.extend_from_slice(&chunk);
+            while let Some(end) = buffer.iter().position(|&byte| byte == b'\n') {
+                let event = serde_json::from_slice(buffer.drain(..=end).as_slice())?;
+                handle(event).await?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn request(&self, method: Method, path: &str) -> reqwest::RequestBuilder {

@@ -5,7 +5,7 @@
 use std::fs::{self, File};
 use std::path::Path;
 
-use super::{Cluster, kubeconfig, node};
+use super::{Cluster, kubeconfig, node, volumes};
 use crate::process::Scratch;
 use crate::{Tethered, eventually, free_port, runtime, tools};
 
@@ -30,7 +30,9 @@ impl ControlPlane {
         plane.until("the API server to be ready", || api.answers("/readyz"));
         plane.start_controllers();
         plane.until("the controllers to start", || api.answers("/api/v1/namespaces/default/serviceaccounts/default"));
-        plane.node = Some(runtime().spawn(node::run(api)));
+        plane.node = Some(runtime().spawn(async move {
+            tokio::join!(node::run(&api), volumes::run(&api));
+        }));
         plane
     }
 

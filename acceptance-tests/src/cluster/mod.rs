@@ -3,6 +3,7 @@
 mod api;
 mod control_plane;
 pub(crate) mod node;
+mod volumes;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -3,37 +3,21 @@
 //! A word in an image's name picks another fate. With `broken` the pod fails, or its image cannot be pulled.
 //! With `manual` the pod stays pending until the test starts it.
 
-use std::time::Duration;
-
 use http::Method;
 use serde_json::{Value, json};
 
 use super::Api;
 use super::api::MERGE_PATCH;
 
-pub(super) async fn run(api: Api) {
-    loop {
-        // Each new watch starts with the pods that exist, so a broken one loses nothing.
-        if watch_pods(&api).await.is_err() {
-            tokio::time::sleep(Duration::from_millis(200)).await;
+pub(super) async fn run(api: &Api) {
+    api.watch("/api/v1/pods", |event| async move {
+        let pod = &event["object"];
+        if event["type"] == "ADDED" && pod["status"]["containerStatuses"].is_null() && !has_image(pod, "manual") {
+            start(api, pod).await?;
         }
-    }
-}
-
-async fn watch_pods(api: &Api) -> anyhow::Result<()> {
-    let mut response = api.request(Method::GET, "/api/v1/pods?watch=1").send().await?.error_for_status()?;
-    let mut buffer = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        buffer.extend_from_slice(&chunk);
-        while let Some(end) = buffer.iter().position(|&byte| byte == b'\n') {
-            let event: Value = serde_json::from_slice(buffer.drain(..=end).as_slice())?;
-            let pod = &event["object"];
-            if event["type"] == "ADDED" && pod["status"]["containerStatuses"].is_null() && !has_image(pod, "manual") {
-                start(api, pod).await?;
-            }
-        }
-    }
-    Ok(())
+        Ok(())
+    })
+    .await;
 }
 
 /// Reports the pod's fate. A pod that was deleted meanwhile is no error.

@@ -110,7 +110,7 @@ impl Workspace {
 }
 
 /// Leaves out the state and plugins of someone who ran Terraform in the original.
-fn copy_folder(from: &Path, to: &Path) -> std::io::Result<()> {
+pub(super) fn copy_folder(from: &Path, to: &Path) -> std::io::Result<()> {
     fs::create_dir_all(to)?;
     for entry in fs::read_dir(from)? {
         let entry = entry?;

@@ -15,7 +15,7 @@ use serde_json::json;
 
 pub(crate) use files::ECHO_TEMPLATE;
 pub use plugins::{ADDRESS, HASHICORP_ADDRESS};
-pub use terraform::Plan;
+pub use terraform::{Plan, attributes};
 
 use crate::cluster::kubeconfig;
 use crate::process::Scratch;
@@ -55,6 +55,13 @@ impl Workspace {
         workspace.set_env("KUBE_CONFIG_PATH", workspace.kubeconfig());
         workspace.set_env("KUBECONFIG", admin).set_env("HELM_NAMESPACE", namespace);
         workspace
+    }
+
+    /// A second workspace in this namespace, with a copy of these files and no state.
+    pub fn fork(&self) -> Self {
+        let fork = Self::in_namespace(&self.namespace);
+        files::copy_folder(&self.path(""), &fork.path("")).expect("a scratch folder");
+        fork
     }
 
     /// A workspace with no cluster.

@@ -26,6 +26,14 @@ impl Workspace {
         self.get(kind, name).unwrap_or_else(|| panic!("{kind}/{name} does not exist"))
     }
 
+    /// What tells an object from a later one of its name. It must exist, and not be on its way out.
+    #[track_caller]
+    pub fn uid(&self, kind: &str, name: &str) -> Value {
+        let mut metadata = self.object(kind, name)["metadata"].take();
+        assert!(metadata["deletionTimestamp"].is_null(), "{kind}/{name} is being deleted");
+        metadata["uid"].take()
+    }
+
     /// The objects of a kind that match a label selector, which may be empty.
     #[track_caller]
     pub fn list(&self, kind: &str, selector: &str) -> Vec<Value> {

@@ -80,8 +80,7 @@ impl Workspace {
         let mut instances = items(&state["resources"])
             .flat_map(|resource| items(&resource["instances"]).map(move |instance| (resource, instance)));
         let (_, instance) = instances.find(|(resource, instance)| address_of(resource, instance) == address)?;
-        let attributes = instance["attributes"].as_object()?;
-        Some(attributes.iter().map(|(name, value)| (name.clone(), without_type(value).clone())).collect())
+        Some(attributes(instance))
     }
 
     /// The value of an output, sensitive or not.
@@ -159,6 +158,12 @@ fn address_of(resource: &Value, instance: &Value) -> String {
     let parts = [resource["module"].as_str(), mode, resource["type"].as_str(), resource["name"].as_str()];
     let index = instance.get("index_key").map(|key| format!("[{key}]")).unwrap_or_default();
     parts.into_iter().flatten().collect::<Vec<_>>().join(".") + &index
+}
+
+/// The attributes of one of a state file's instances.
+pub fn attributes(instance: &Value) -> Value {
+    let stored = instance["attributes"].as_object().into_iter().flatten();
+    stored.map(|(name, value)| (name.clone(), without_type(value).clone())).collect()
 }
 
 /// State holds a dynamic attribute as `{value, type}`.

@@ -35,3 +35,8 @@ pub(crate) fn parsed(attribute: &Value) -> Value {
 pub(crate) fn revisions(t: &Workspace) -> usize {
     t.history("web").len()
 }
+
+/// An `import` block.
+pub(crate) fn import(address: &str, id: &str) -> String {
+    format!("import {{\n  to = {address}\n  id = {id:?}\n}}\n")
+}

@@ -51,6 +51,23 @@ pub(crate) fn task(name: &str, image: &str) -> Value {
     object("v1", "Pod", name, &format!("spec: {{restartPolicy: Never, containers: [{{name: main, image: {image}}}]}}"))
 }
 
+/// A Job of one [`task`], which is not tried again.
+pub(crate) fn job(name: &str, image: &str) -> Value {
+    let mut job = object("batch/v1", "Job", name, "spec: {backoffLimit: 0}");
+    job["spec"]["template"]["spec"] = task(name, image)["spec"].take();
+    job
+}
+
+/// A claim that is bound at once.
+pub(crate) fn claim(name: &str) -> Value {
+    let spec = "spec: {storageClassName: instant, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}";
+    object("v1", "PersistentVolumeClaim", name, spec)
+}
+
+pub(crate) fn listed(item: Value) -> Value {
+    json!({"apiVersion": "v1", "kind": "List", "items": [item]})
+}
+
 /// An object that is applied after ConfigMaps, and is refused only then: its namespace is missing.
 pub(crate) fn refused() -> Value {
     object("v1", "Service", "refused", "{metadata: {namespace: missing}, spec: {ports: [{port: 80}]}}")

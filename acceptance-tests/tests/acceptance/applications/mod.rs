@@ -4,7 +4,9 @@ mod catalogue;
 mod changes;
 mod failures;
 mod inputs;
+mod options;
 mod ownership;
+pub(crate) mod suite;
 
 use std::ops::Deref;
 

@@ -12,6 +12,7 @@ use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 use testbed::{Call, Fault, Proxy, Running, Treatment, Workspace, eventually};
 
+use crate::support::import;
 use crate::workload::{RELEASE, configure, workspace};
 
 /// Most of a case is waiting: for a Job, or for a dead owner's record to stand still.
@@ -141,6 +142,11 @@ impl Case {
                 self.operation == Operation::Install || t.try_state(RELEASE).is_some(),
                 "the state lost the release"
             );
+            if self.operation == Operation::Install && self.blow == Blow::Kill && has_finished(&t) {
+                t.apply_fails().says("import {");
+                t.write("import.tf", import(RELEASE, &format!("{}/web", t.namespace())));
+                println!("{self:?} needs an import");
+            }
             t.apply();
         }
         assert_eq!(outcome(&t), *expected);
@@ -167,6 +173,11 @@ impl Case {
             }
         }
     }
+}
+
+/// Whether a create has made its last write, after which only an import takes the release.
+fn has_finished(t: &Workspace) -> bool {
+    !t.list("Secret", "owner=helm,status=deployed,!terraform-provider-helm/claim").is_empty()
 }
 
 fn kill_at_first_fault(apply: &mut Running, proxy: &Proxy) {

@@ -24,25 +24,28 @@ impl Fixture {
     /// With the stored state and objects.
     pub(super) fn load() -> Self {
         let fixture = Self::empty();
-        let read = |name| fs::read_to_string(tools::repository().join(FOLDER).join(name)).unwrap();
-        fixture.write("terraform.tfstate", read("state.json"));
-        for object in serde_json::from_str::<Vec<Value>>(&read("objects.json")).unwrap() {
-            if object["metadata"]["name"] != DEFINITION || fixture.definition().is_none() {
-                fixture.create(&object.to_string());
-            }
-        }
+        fixture.write("terraform.tfstate", stored("state.json"));
+        fixture.load_objects();
         fixture
     }
 
-    /// Another workspace with the same configuration and no state.
-    pub(super) fn configuration() -> Workspace {
+    pub(super) fn load_objects(&self) {
+        for object in serde_json::from_str::<Vec<Value>>(&stored("objects.json")).unwrap() {
+            if object["metadata"]["name"] != DEFINITION || self.definition().is_none() {
+                self.create(&object.to_string());
+            }
+        }
+    }
+
+    fn configuration() -> Workspace {
         let t = Workspace::in_namespace(NAMESPACE);
         t.copy(&format!("{FOLDER}/work"), "");
         t.require_provider(testbed::ADDRESS);
         t
     }
 
-    fn empty() -> Self {
+    /// With neither.
+    pub(super) fn empty() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let fixture = Self { workspace: Self::configuration(), _turn };
@@ -69,6 +72,10 @@ impl Fixture {
         }
         objects
     }
+}
+
+fn stored(file: &str) -> String {
+    fs::read_to_string(tools::repository().join(FOLDER).join(file)).unwrap()
 }
 
 impl Deref for Fixture {

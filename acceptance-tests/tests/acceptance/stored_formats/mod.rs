@@ -5,6 +5,8 @@ mod fixture;
 use serde_json::{Value, json};
 
 use self::fixture::Fixture;
+use crate::ownership::{LEFT, REFUSED};
+use crate::support::import;
 
 const RELEASES: [&str; 3] = ["shop", "db", "web"];
 const STORED_REVISIONS: [usize; 3] = [3, 1, 3];
@@ -49,7 +51,7 @@ fn an_import_finds_the_key_and_the_secrets_in_the_records() {
     let t = Fixture::load();
     let before = t.seen_values("shop");
     t.terraform(&["state", "rm", "helm_release.shop"]).succeeds();
-    t.write("import.tf", "import {\nto = helm_release.shop\nid = \"format-1/shop\"\n}");
+    t.write("import.tf", import("helm_release.shop", "format-1/shop"));
     t.apply().never_says("marker").never_says(before["drawn"].as_str().unwrap());
     assert_eq!(t.seen_values("shop"), before);
 }
@@ -71,4 +73,45 @@ fn the_stored_resources_own_their_releases() {
     t.destroy().never_says("was not uninstalled");
     assert_eq!(revisions(&t), [0; 3]);
     assert!(RELEASES.iter().all(|name| t.get("ConfigMap", name).is_none()));
+}
+
+#[test]
+fn a_second_workspace_takes_neither_by_guess() {
+    let t = Fixture::load();
+    let second = t.fork();
+    for target in ["-target=helm_release.shop", "-target=helm_application.suite"] {
+        second.terraform(&["apply", "-auto-approve", target]).fails().says(REFUSED);
+    }
+    second.destroy();
+    assert_eq!(revisions(&t), STORED_REVISIONS);
+}
+
+#[test]
+fn a_stored_resource_leaves_a_release_that_another_has_taken() {
+    let t = Fixture::load();
+    let second = t.fork();
+    second.edit("main.tf", "set_wo_revision  = 1", "upgrade_install = true");
+    second.terraform(&["apply", "-auto-approve", "-target=helm_release.shop"]).succeeds();
+    t.destroy().says(LEFT);
+    assert_eq!(revisions(&t), [4, 0, 0]);
+}
+
+#[test]
+fn a_resource_from_before_leaves_the_stored_releases() {
+    let t = Fixture::empty();
+    t.apply();
+    t.helm(&["uninstall", "shop", "db", "web"]);
+    t.load_objects();
+    t.destroy().says(LEFT);
+    assert_eq!(revisions(&t), STORED_REVISIONS);
+}
+
+#[test]
+fn the_stored_resources_own_their_releases_when_tainted_too() {
+    let t = Fixture::load();
+    for address in ["helm_release.shop", "helm_application.suite"] {
+        t.terraform(&["taint", address]).succeeds();
+    }
+    t.apply().never_says(LEFT);
+    assert_eq!(revisions(&t), [1; 3]);
 }

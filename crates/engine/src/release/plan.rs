@@ -58,8 +58,8 @@ pub(super) fn plan(state: State, operation: Operation, options: &Options) -> Pla
     };
     let remediation = match action {
         Action::Install | Action::Upgrade if options.atomic && is_running => Remediation::Rollback,
-        // An upgrade of a release that never succeeded has nothing to go back to, and did not make what is there.
-        Action::Install if options.atomic => Remediation::Uninstall,
+        // What goes on from a failed install has nothing to go back to, and did not make what is there.
+        Action::Install if options.atomic && state != State::Incomplete => Remediation::Uninstall,
         _ => Remediation::None,
     };
     Plan { action, remediation, is_resumable: !matches!(state, State::Foreign { .. }) }
@@ -153,6 +153,7 @@ mod tests {
         let options = Options { atomic: true, upgrade_install: true, ..Options::default() };
         for (state, remediation, is_resumable) in [
             (State::Absent, Remediation::Uninstall, true),
+            (State::Incomplete, Remediation::None, true),
             (State::OutOfSync(Reason::Values), Remediation::Rollback, true),
             (State::Failed { is_running: true }, Remediation::Rollback, true),
             (State::Failed { is_running: false }, Remediation::None, true),

@@ -145,38 +145,39 @@ async fn create_at_once(run: &Run<'_>, hook: &Hook, object: &Object) -> bool {
 /// Deals with an object that has the hook's name. Returns whether the hook is still to be created.
 async fn make_way(run: &Run<'_>, hook: &Hook, object: &Object, is_resumed: bool) -> Result<bool, AttemptError> {
     let id = &object.id;
+    let runs = matches!(id.kind.as_str(), "Job" | "Pod");
     // Helm would go on from a failed install with an upgrade, which leaves the hooks of an install alone.
-    let is_spared = is_resumed
-        && (id.is_secret() || id.is_storage())
-        && !is_due(hook, "pre-upgrade")
-        && !is_due(hook, "post-upgrade");
+    let is_spared = is_resumed && !runs && !is_due(hook, "pre-upgrade") && !is_due(hook, "post-upgrade");
     if replaces(hook) && !is_spared {
         return remove::and_wait(run, id, None).await.map(|()| true);
     }
     let Some(live) = run.cluster.get(id).await? else { return Ok(true) };
+    let delete = async || remove::and_wait(run, id, live["metadata"]["uid"].as_str()).await.map(|()| true);
+    let is_expendable = replaces(hook) && !(id.is_secret() || id.is_storage() || id.is_custom());
     let is_ours = manifest::is_hook(&live) || run.release.holder_of(&live) == Holder::Us;
-    if !is_ours && !run.options.take_ownership {
+    if !is_ours && !is_expendable && !run.options.take_ownership {
         return Err(AttemptError::NotOurs(format!("{id} already exists, and is not a hook")));
     }
     // An earlier run left it. Helm would fail on it for ever; here it runs again or is brought up to date.
-    if matches!(id.kind.as_str(), "Job" | "Pod") || live["metadata"]["deletionTimestamp"].is_string() {
-        return remove::and_wait(run, id, live["metadata"]["uid"].as_str()).await.map(|()| true);
+    if runs || live["metadata"]["deletionTimestamp"].is_string() {
+        return delete().await;
     }
     let mut wanted = object.clone();
-    if hook.is_volatile && id.is_secret() {
+    if hook.is_volatile && (id.is_secret() || id.kind == "ConfigMap") {
         leave_out_keys(&mut wanted.body, &live);
         run.warn(format!("the hook {id} holds random text, so it keeps the keys that it has; delete it to draw anew"));
     }
-    if let Some(patch) = Versions::default().patch(&wanted, &live) {
-        run.write(Verb::Patch, id, &patch).await?;
+    let Some(patch) = Versions::default().patch(&wanted, &live) else { return Ok(false) };
+    match run.write(Verb::Patch, id, &patch).await {
+        Err(error) if error.is(Reason::Invalid) && is_expendable => delete().await,
+        written => Ok(written.map(|_| false)?),
     }
-    Ok(false)
 }
 
-/// Takes the keys that the `live` Secret has out of `secret`.
-fn leave_out_keys(secret: &mut Value, live: &Value) {
+/// Takes the keys that the `live` Secret or ConfigMap has out of `wanted`.
+fn leave_out_keys(wanted: &mut Value, live: &Value) {
     for field in ["data", "stringData"] {
-        if let Some(Value::Object(entries)) = secret.get_mut(field) {
+        if let Some(Value::Object(entries)) = wanted.get_mut(field) {
             entries.retain(|key, _| live["data"][key].is_null());
         }
     }

@@ -14,6 +14,7 @@ mod step_limit;
 mod template;
 mod values;
 
+use std::num::NonZero;
 use std::process::ExitCode;
 
 use tokio_util::sync::CancellationToken;
@@ -21,8 +22,11 @@ use tokio_util::sync::CancellationToken;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Room to walk values and objects that nest as deeply as the limits allow. Only touched pages count.
-const STACK_BYTES: usize = 64 << 20;
+/// Room to walk values and objects that nest as deeply as the limits allow. Templates run on a stack of their own.
+const STACK_BYTES: usize = 8 << 20;
+
+/// The workers mostly wait for servers, and each one's stack counts against a limit on the process's data.
+const MAX_WORKERS: usize = 4;
 
 fn main() -> ExitCode {
     match run() {
@@ -35,7 +39,9 @@ fn main() -> ExitCode {
 }
 
 fn run() -> anyhow::Result<()> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let workers = std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS);
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    let runtime = builder.worker_threads(workers).thread_stack_size(STACK_BYTES).enable_all().build()?;
     let outcome = runtime.block_on(async {
         if plugin::started_by_terraform() && std::env::args_os().len() == 1 {
             let stop = CancellationToken::new();
@@ -44,7 +50,8 @@ fn run() -> anyhow::Result<()> {
             cli::run().await
         }
     });
-    // An abandoned render may still be running, and nobody wants its result.
-    runtime.shutdown_background();
+    // An abandoned render may still be running, and nobody wants its result. The threads end with the process:
+    // a shutdown would detach them while they exit, at which glibc can crash.
+    std::mem::forget(runtime);
     outcome
 }

@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 
 use crate::{Error, ErrorKind, Result};
 
-/// The stack that a thread needs to reach the other limits first. Only the part in use takes memory.
-pub const STACK_BYTES: usize = 256 << 20;
+/// The stack that a thread needs to reach the other limits first. Only the part in use takes memory, but all of it
+/// counts against a limit on the process's data.
+pub const STACK_BYTES: usize = 48 << 20;
 
 /// How deeply blocks and parentheses may nest in one template.
 pub const MAX_SYNTAX_DEPTH: usize = 1_000;

@@ -1,5 +1,6 @@
 //! Runs the programs that take part in a connection: credential helpers, downloader plugins and Git.
 
+use std::ffi::OsStr;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
@@ -22,6 +23,16 @@ pub enum Error {
     /// It printed more than this many bytes.
     #[error("printed more than the limit of {} MiB", .0 >> 20)]
     TooLarge(usize),
+}
+
+/// A command for the program `name`. On Windows that may be a script such as `gcloud.cmd`, which Go's clients find by
+/// `PATHEXT`, and the standard library does not.
+pub fn command(name: impl AsRef<OsStr>) -> Command {
+    #[cfg(windows)]
+    if let Ok(found) = which::which(&name) {
+        return Command::new(found);
+    }
+    Command::new(name)
 }
 
 /// Gives `command` its `input`, and collects up to `limit` bytes from each of its outputs.

@@ -9,7 +9,6 @@ use chart::values::Redactor;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
 
 use crate::Error;
 
@@ -48,7 +47,7 @@ impl PostRenderer {
     /// Runs the program. It is killed if the future is dropped.
     pub(super) async fn run(&self, manifest: &str, redactor: &Redactor) -> Result<String, Error> {
         let failed = |cause: String| Error::PostRender { program: self.program.clone(), cause };
-        let mut child = Command::new(&self.program)
+        let mut child = net::program::command(&self.program)
             .args(&self.args)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -6,7 +6,7 @@ use crate::limits::{self, MAX_CALL_DEPTH, MAX_TEXT_BYTES, STACK_BYTES, exceeded,
 use crate::{Result, Value};
 
 /// The stack left for what runs between two template calls: nested blocks, and functions that recurse over a value.
-const STACK_RESERVE: usize = 48 << 20;
+const STACK_RESERVE: usize = 8 << 20;
 
 // What things cost in steps, roughly in proportion to their time.
 const TEMPLATE_CALL_STEPS: usize = 8;

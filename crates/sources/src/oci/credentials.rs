@@ -141,7 +141,7 @@ fn decode(auth: &str) -> Option<(String, String)> {
 
 async fn from_helper(helper: &str, key: &str) -> Result<Credential, String> {
     let name = format!("docker-credential-{helper}");
-    let mut command = tokio::process::Command::new(&name);
+    let mut command = program::command(&name);
     command.arg("get");
     let output = match program::run(command, key.as_bytes(), LARGEST_HELPER_OUTPUT, HELPER_TIMEOUT).await {
         Ok(output) => output,

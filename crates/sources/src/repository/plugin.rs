@@ -95,7 +95,7 @@ impl Plugin {
     fn command(&self, paths: &Paths, server: &Server, ask: &FileRequest) -> Command {
         let mut words = self.command.split_whitespace();
         // Always below the plugin's folder, as Helm joins them.
-        let mut command = Command::new(self.folder.join(words.next().unwrap_or_default().trim_start_matches('/')));
+        let mut command = program::command(self.folder.join(words.next().unwrap_or_default().trim_start_matches('/')));
         let tls_files = [&server.tls.cert_file, &server.tls.key_file, &server.tls.ca_file];
         let (username, password) = server.login_for(&ask.url).cloned().unwrap_or_default();
         command

@@ -92,7 +92,7 @@ impl Plugin {
         if let Some(cluster) = &self.cluster {
             request["spec"]["cluster"] = cluster.clone();
         }
-        let mut command = tokio::process::Command::new(&self.exec.command);
+        let mut command = program::command(&self.exec.command);
         command.args(&self.exec.args).envs(&self.exec.env).env("KUBERNETES_EXEC_INFO", request.to_string());
         let output = program::run(command, &[], LARGEST_OUTPUT, PLUGIN_TIMEOUT).await.map_err(|error| match error {
             program::Error::Start(_) => self.failure(format!("{error}\n{}", self.install_hint).trim_end()),

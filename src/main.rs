@@ -15,6 +15,7 @@ mod template;
 mod values;
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use tokio_util::sync::CancellationToken;
@@ -45,7 +46,8 @@ fn run() -> anyhow::Result<()> {
     let outcome = runtime.block_on(async {
         if plugin::started_by_terraform() && std::env::args_os().len() == 1 {
             let stop = CancellationToken::new();
-            plugin::serve(provider::catalog(stop.clone()), stop).await
+            let program = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+            plugin::serve(provider::catalog_of(&program, stop.clone()), stop).await
         } else {
             cli::run().await
         }

@@ -9,6 +9,7 @@
 //! | `TESTBED_PROVIDER` | The provider binary. Unset: `cargo build` makes it |
 //! | `HELM4` | Helm 4, as `helm` on `PATH` is Helm 3 |
 //! | `HASHICORP_HELM` | The binary of hashicorp/helm 3.1.2 |
+//! | `HASHICORP_HELM_2` | That of 2.17.0 |
 
 mod cluster;
 mod process;

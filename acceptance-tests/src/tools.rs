@@ -30,6 +30,11 @@ pub fn hashicorp_helm() -> PathBuf {
     named_by("HASHICORP_HELM", "the binary of hashicorp/helm 3.1.2")
 }
 
+/// The provider hashicorp/helm 2.17.0.
+pub fn hashicorp_helm_2() -> PathBuf {
+    named_by("HASHICORP_HELM_2", "the binary of hashicorp/helm 2.17.0")
+}
+
 /// Our provider, built from the sources as they are now.
 pub fn provider() -> &'static Path {
     static BUILT: OnceLock<Result<PathBuf, String>> = OnceLock::new();

@@ -68,5 +68,9 @@ need_test_tools() {
     prefix=$(install_package terraform-provider-helm=3.1.2)
     HASHICORP_HELM=$(find "$prefix/plugins" -name 'terraform-provider-helm_v3.1.2*')
   fi
-  export HELM4 HASHICORP_HELM
+  if [[ ! -x ${HASHICORP_HELM_2:-} ]]; then
+    prefix=$(install_package terraform-provider-helm=2.17.0)
+    HASHICORP_HELM_2=$(find "$prefix/plugins" -name 'terraform-provider-helm_v2.17.0*')
+  fi
+  export HELM4 HASHICORP_HELM HASHICORP_HELM_2
 }

@@ -10,6 +10,7 @@ mod names;
 mod object_drift;
 mod references;
 mod set;
+mod set_order;
 mod shaped;
 mod value_drift;
 mod values;
@@ -24,6 +25,7 @@ pub(crate) use known::{
 pub(crate) use names::{check_namespace, check_release_name, default_namespace, release_name_fault};
 pub(crate) use object_drift::{DriftArguments, ObjectDrift};
 pub(crate) use set::Setting;
+pub(crate) use set_order::{keeps_overrides, rank_in_2x};
 pub(crate) use shaped::{Operation, postrender, postrender_schema, timeout, timeouts_schema, transforms};
 pub(crate) use value_drift::without_mark;
 pub(crate) use values::{ValuesArguments, WriteOnlyArguments};

@@ -35,6 +35,11 @@ impl Setting {
         ])
     }
 
+    /// The `name`, which is empty while it is unknown.
+    pub(crate) fn path(&self) -> &str {
+        self.name.as_deref_option().unwrap_or_default()
+    }
+
     /// hashicorp/helm stores an omitted `type` as `""`.
     pub(crate) fn is_equivalent(&self, other: &Self) -> bool {
         let kind = |setting: &Self| setting.kind().ok().and_then(Result::ok);

@@ -1,7 +1,7 @@
 //! `install`: copies the running program to where Terraform and OpenTofu look for local providers.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, bail};
@@ -19,20 +19,26 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let [host, namespace, kind] = parse_address(&arguments.address)?;
     let folder = plugin_folder()?.join(&host).join(&namespace).join(&kind).join(VERSION).join(platform());
     let target = folder.join(format!("terraform-provider-{kind}_v{VERSION}{EXE_SUFFIX}"));
-    let copy = || -> anyhow::Result<()> {
-        fs::create_dir_all(&folder)?;
-        // Through a rename, since a Terraform run may be executing the old copy.
-        let staged = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
-        fs::copy(env::current_exe()?, &staged)?;
-        Ok(staged.persist(&target)?)
-    };
-    copy().with_context(|| format!("cannot write {}", target.display()))?;
+    copy_program(&target)?;
     println!(
         "Installed {}\n\nUse it with:\n\nterraform {{\n  required_providers {{\n    \
          helm = {{ source = \"{host}/{namespace}/{kind}\" }}\n  }}\n}}",
         target.display()
     );
     Ok(())
+}
+
+/// Copies the running program to `target`, and makes the folders above it.
+pub(super) fn copy_program(target: &Path) -> anyhow::Result<()> {
+    let copy = || -> anyhow::Result<()> {
+        let folder = target.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        // Through a rename, since a Terraform run may be executing the old copy.
+        let staged = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+        fs::copy(env::current_exe()?, &staged)?;
+        Ok(staged.persist(target)?)
+    };
+    copy().with_context(|| format!("cannot write {}", target.display()))
 }
 
 fn parse_address(address: &str) -> anyhow::Result<[String; 3]> {
@@ -56,7 +62,7 @@ fn plugin_folder() -> anyhow::Result<PathBuf> {
 }
 
 /// This platform by Go's names, which Terraform uses.
-fn platform() -> String {
+pub(super) fn platform() -> String {
     let os = if OS == "macos" { "darwin" } else { OS };
     let arch = match ARCH {
         "x86_64" => "amd64",

@@ -4,6 +4,7 @@ mod chart_flags;
 mod install;
 mod release_flags;
 mod revert_state;
+mod switch;
 mod template;
 mod value_flags;
 mod values;
@@ -14,6 +15,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "terraform-provider-helm", version)]
 enum Command {
+    /// Make this root module run this program as its hashicorp/helm, with no edit to configuration or state
+    Switch(switch::Arguments),
     /// Copy this program into your plugin folder, so that `terraform init` finds it with no registry
     Install(install::Arguments),
     /// Render a chart, as `helm template` does
@@ -28,6 +31,7 @@ pub(crate) async fn run() -> anyhow::Result<()> {
     let command = Command::parse();
     crate::step_limit::apply()?;
     match command {
+        Command::Switch(arguments) => switch::run(&arguments),
         Command::Install(arguments) => install::run(&arguments),
         Command::Template(arguments) => template::run(&arguments).await,
         Command::Values(arguments) => values::run(&arguments).await,

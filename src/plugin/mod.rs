@@ -19,6 +19,7 @@ pub(crate) mod schema;
 mod schema_wire;
 mod server;
 mod service;
+mod shape;
 mod stored;
 mod tls;
 mod wire;
@@ -29,6 +30,7 @@ pub(crate) use dynamic::{Dynamic, Tree, object_type};
 pub(crate) use number::Number;
 pub(crate) use resource::{IdentityField, Managed};
 pub(crate) use server::{serve, started_by_terraform};
+pub(crate) use shape::{Change, Node, Rule, Shape};
 
 #[allow(unreachable_pub, clippy::all)]
 mod proto {

@@ -22,6 +22,9 @@ pub(super) fn resource_schema(resource: &Schema) -> proto::Schema {
     let mut wire = schema(resource);
     for attribute in wire.block.iter_mut().flat_map(|block| &mut block.attributes) {
         attribute.write_only = is_write_only(&attribute.name);
+        for field in attribute.nested.iter_mut().flat_map(|nested| &mut nested.attributes) {
+            field.write_only = attribute.write_only;
+        }
     }
     wire
 }

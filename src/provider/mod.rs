@@ -2,8 +2,11 @@
 
 mod config;
 mod schema;
+mod shapes;
+mod stand_in;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use engine::Session;
@@ -20,8 +23,20 @@ use crate::step_limit;
 use crate::template::{Mode, Template};
 use crate::values::Values;
 
+pub(crate) use stand_in::StandIn;
+
+/// What the provider offers when Terraform has started it as `program`.
+pub(crate) fn catalog_of(program: &Path, stop: CancellationToken) -> Catalog {
+    let Some(version) = StandIn::of_program(program) else { return catalog(stop) };
+    shapes::reshape(offers(Provider { stop, stands_in: true, settings: Arc::default() }), version)
+}
+
+/// What it offers under its own address.
 pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
-    let provider = Provider { stop, session: Arc::default() };
+    offers(Provider { stop, stands_in: false, settings: Arc::default() })
+}
+
+fn offers(provider: Provider) -> Catalog {
     Catalog::new(provider.clone())
         .resource("helm_release", Release(provider.clone()))
         .resource("helm_application", Application(provider.clone()))
@@ -37,15 +52,27 @@ pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
 #[derive(Clone)]
 pub(crate) struct Provider {
     stop: CancellationToken,
-    session: Arc<OnceLock<Session>>,
+    /// Whether it runs under the name of hashicorp/helm.
+    stands_in: bool,
+    settings: Arc<OnceLock<Settings>>,
+}
+
+struct Settings {
+    session: Session,
+    sets_cloak: bool,
 }
 
 impl Provider {
     /// The configured sources and cluster. Validation runs before there are any.
     pub(crate) fn session(&self) -> Result<&Session, Problem> {
-        self.session
-            .get()
-            .ok_or_else(|| Problem::new("The provider is not configured", "Terraform has not configured it."))
+        let session = self.settings.get().map(|settings| &settings.session);
+        session.ok_or_else(|| Problem::new("The provider is not configured", "Terraform has not configured it."))
+    }
+
+    /// Whether a release's `metadata` stays as hashicorp/helm wrote it until its next update, so that a switch changes
+    /// no output.
+    pub(crate) fn keeps_metadata(&self) -> bool {
+        self.stands_in && self.settings.get().is_some_and(|settings| !settings.sets_cloak)
     }
 }
 
@@ -56,9 +83,10 @@ impl Configurable for Provider {
 
     fn configure(&self, config: BTreeMap<String, Value<Tree>>) -> Result<(), Problem> {
         step_limit::apply().map_err(|error| Problem::new("Invalid environment variable", error))?;
+        let sets_cloak = config.get("cloak").is_some_and(|cloak| !cloak.is_null());
         let session = config::session(config, self.stop.clone())?;
-        self.session
-            .set(session)
+        self.settings
+            .set(Settings { session, sets_cloak })
             .map_err(|_| Problem::new("The provider is configured twice", "Start Terraform again."))
     }
 }

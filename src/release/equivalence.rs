@@ -6,16 +6,20 @@ use tf_provider::value::Value;
 
 use super::model::Arguments;
 use super::private::Origin;
-use crate::arguments::{self, Operation, Setting};
+use crate::arguments::{self, Operation, Setting, keeps_overrides};
 
 /// `planned`, with the prior form of each argument that is equivalent.
 pub(super) fn keep_prior_forms(mut planned: Arguments, prior: &Arguments, origin: Origin) -> Arguments {
     // hashicorp/helm 2.x stored `set` as a set, in an order of its own.
     let ordered = origin == Origin::Applied;
     let (values, prior_values) = (&mut planned.values, &prior.values);
-    keep_list(&mut values.set, &prior_values.set, ordered, Setting::is_equivalent);
-    keep_list(&mut values.set_sensitive, &prior_values.set_sensitive, ordered, Setting::is_equivalent);
-    keep_list(&mut values.set_list, &prior_values.set_list, ordered, PartialEq::eq);
+    let same_settings = |ours: &[Setting], theirs: &[Setting]| {
+        let is_in_order = ours.iter().zip(theirs).all(|(this, that)| this.is_equivalent(that));
+        is_in_order || (!ordered && keeps_overrides(ours, theirs, Setting::path, Setting::is_equivalent))
+    };
+    keep_list(&mut values.set, &prior_values.set, same_settings);
+    keep_list(&mut values.set_sensitive, &prior_values.set_sensitive, same_settings);
+    keep_list(&mut values.set_list, &prior_values.set_list, PartialEq::eq);
 
     keep(&mut planned.postrender, &prior.postrender, |postrender| arguments::postrender(postrender).ok());
     keep(&mut planned.timeouts, &prior.timeouts, |timeouts| {
@@ -39,15 +43,10 @@ fn keep<T: Clone, M: PartialEq>(planned: &mut Value<T>, prior: &Value<T>, meanin
 fn keep_list<T: Clone>(
     planned: &mut Value<Vec<Value<T>>>,
     prior: &Value<Vec<Value<T>>>,
-    ordered: bool,
-    same: impl Fn(&T, &T) -> bool,
+    same: impl Fn(&[T], &[T]) -> bool,
 ) {
     let (Ok(ours), Ok(theirs)) = (arguments::known_items(planned), arguments::known_items(prior)) else { return };
-    let covers = |these: &[T], those: &[T]| these.iter().all(|this| those.iter().any(|that| same(this, that)));
-    let equivalent = ours.len() == theirs.len()
-        && (ours.iter().zip(&theirs).all(|(this, that)| same(this, that))
-            || !ordered && covers(&ours, &theirs) && covers(&theirs, &ours));
-    if equivalent && may_keep(planned, prior) {
+    if ours.len() == theirs.len() && same(&ours, &theirs) && may_keep(planned, prior) {
         *planned = prior.clone();
     }
 }

@@ -9,8 +9,8 @@ use tf_provider::value::Value;
 use crate::arguments::known_or;
 use crate::plugin::{Dynamic, object_type};
 
-pub(super) const TEXT_FIELDS: [&str; 7] = ["name", "namespace", "chart", "version", "app_version", "notes", "values"];
-pub(super) const NUMBER_FIELDS: [&str; 3] = ["revision", "first_deployed", "last_deployed"];
+pub(crate) const TEXT_FIELDS: [&str; 7] = ["name", "namespace", "chart", "version", "app_version", "notes", "values"];
+pub(crate) const NUMBER_FIELDS: [&str; 3] = ["revision", "first_deployed", "last_deployed"];
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Metadata {

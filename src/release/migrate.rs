@@ -4,6 +4,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::metadata::{NUMBER_FIELDS, TEXT_FIELDS};
 use super::model::Arguments;
+use crate::arguments::rank_in_2x;
 
 pub(super) fn migrate(version: i64, attributes: &mut Json) {
     let Some(attributes) = attributes.as_object_mut() else { return };
@@ -18,6 +19,14 @@ fn from_blocks(attributes: &mut Map<String, Json>) {
     for name in ["metadata", "postrender"] {
         if let Some(Json::Array(blocks)) = attributes.get_mut(name) {
             attributes[name] = blocks.pop().unwrap_or_default();
+        }
+    }
+    for name in ["set", "set_sensitive"] {
+        if let Some(Json::Array(entries)) = attributes.get_mut(name) {
+            entries.sort_by_cached_key(|entry| {
+                let [name, kind, value] = ["name", "type", "value"].map(|it| entry[it].as_str().unwrap_or_default());
+                rank_in_2x(name, kind, value)
+            });
         }
     }
     if let Some(Json::Object(metadata)) = attributes.get_mut("metadata") {

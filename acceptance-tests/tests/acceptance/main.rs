@@ -28,6 +28,7 @@ mod rendering_options;
 mod secrets;
 mod stored_formats;
 mod support;
+mod switch;
 mod takeover;
 mod template;
 mod true_results;

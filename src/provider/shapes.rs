@@ -10,7 +10,7 @@ use crate::plugin::Rule::{
 };
 use crate::plugin::schema::{Number, Text, block, computed, list_of, optional, required};
 use crate::plugin::{Catalog, Change, Node, Rule, Shape};
-use crate::release::revert::{NUMBER_FIELDS, TEXT_FIELDS};
+use crate::release::{NUMBER_FIELDS, TEXT_FIELDS};
 
 pub(super) fn reshape(catalog: Catalog, version: StandIn) -> Catalog {
     let [provider, mut release, template] = if version < StandIn([3, 0, 0]) { line_2(version) } else { line_3() };

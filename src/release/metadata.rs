@@ -61,6 +61,16 @@ impl Metadata {
         }
     }
 
+    /// With the fields of `live` that a state lacks where it is served as hashicorp/helm before 2.14.
+    pub(super) fn with_late_fields_of(self, live: &Self) -> Self {
+        Self {
+            notes: self.notes.or(live.notes.clone()),
+            first_deployed: self.first_deployed.or(live.first_deployed),
+            last_deployed: self.last_deployed.or(live.last_deployed),
+            ..self
+        }
+    }
+
     pub(super) fn completed_by(self, actual: Self) -> Self {
         Self {
             name: known_or(self.name, actual.name),

@@ -12,6 +12,7 @@ mod private;
 mod read;
 pub(crate) mod revert;
 mod schema;
+mod takeover;
 mod validate;
 
 use async_trait::async_trait;
@@ -22,6 +23,7 @@ use tf_provider::{AttributePath, Diagnostics, Resource};
 use crate::arguments::{default_namespace, name_release};
 use crate::plugin::{IdentityField, Managed, Problem, Report};
 use crate::provider::Provider;
+pub(crate) use metadata::{NUMBER_FIELDS, TEXT_FIELDS};
 use model::Model;
 use private::Private;
 
@@ -68,7 +70,7 @@ impl Resource for Release {
         _: ValueEmpty,
     ) -> Option<(Model, Private)> {
         let session = self.0.session().report(diags)?;
-        Subject::of(&state).named(read::read(session, diags, state, private).await, diags)?
+        Subject::of(&state).named(read::read(session, diags, state, private, self.0.keeps_metadata()).await, diags)?
     }
 
     async fn plan_create<'a>(

@@ -13,6 +13,7 @@ use super::equivalence::keep_prior_forms;
 use super::metadata::Metadata;
 use super::model::{Arguments, Model, Results};
 use super::private::{Origin, Private};
+use super::takeover;
 use crate::arguments::{ObjectDrift, Operation, UntilKnown, promised, unavailable_chart, warn_all};
 use crate::plugin::Problem;
 
@@ -104,6 +105,9 @@ pub(super) async fn update(
             if results == prior.results && update.arguments_are_unchanged() {
                 // The marks of drift that calls for no revision stay, so that the plan is empty.
                 return Ok((prior.clone(), Vec::new()));
+            }
+            if private.origin == Origin::TakenOver {
+                takeover::explain(diags, prior, config, &results);
             }
             Results { owner_id: prior.results.owner_id.clone().or(Value::Unknown), ..results }
         }
@@ -220,12 +224,14 @@ impl Update<'_> {
     ) -> Result<Results, Problem> {
         let prior = &self.prior.results;
         let mut results = Results { drift: self.drift()?, ..prior.clone() };
-        let (metadata, prior_metadata) = (Metadata::of(summary), prior.metadata());
-        if metadata != prior_metadata {
-            results.metadata = metadata.into();
-        }
         results.merged_values = Value::Value(summary.view.merged_values.clone());
         results.values_hash = Value::Value(summary.view.hash.clone());
+        // The refresh decides whether the texts that hashicorp/helm wrote stay until the first update.
+        let is_kept = self.private.origin == Origin::TakenOver && results == *prior && self.arguments_are_unchanged();
+        let metadata = Metadata::of(summary);
+        if !is_kept && metadata != prior.metadata().with_late_fields_of(&metadata) {
+            results.metadata = metadata.into();
+        }
         if results != *prior || !self.arguments_are_unchanged() {
             results.value_sources = Value::Value(sources);
             results.chart_digest = Value::Value(chosen.chart.digest().into());
@@ -254,7 +260,8 @@ impl Update<'_> {
         let unmarked = |arguments: &Arguments| Arguments { values: arguments.values.unmarked(), ..arguments.clone() };
         let mut prior = unmarked(&self.prior.arguments);
         let mut arguments = keep_prior_forms(unmarked(self.arguments), &prior, self.private.origin);
-        if arguments.chart.version.is_null() {
+        let is_resolved = self.private.origin == Origin::TakenOver && takeover::resolved_to(&arguments, self.prior);
+        if arguments.chart.version.is_null() || is_resolved {
             arguments.chart.version = prior.chart.version.clone();
         }
         // A mark does not say whether it stands in place of null or of an empty list.

@@ -9,23 +9,27 @@ use tf_provider::value::Value;
 use super::metadata::Metadata;
 use super::model::{Model, Results};
 use super::private::{Origin, Private};
+use super::takeover;
 use crate::arguments::{ObjectDrift, Operation, WriteOnlyArguments};
 use crate::plugin::Problem;
 
 /// `None` only where the cluster says that the release is not there.
+///
+/// With `keeps_metadata`, the texts that hashicorp/helm wrote into `metadata` stay until the first update.
 pub(super) async fn read(
     session: &Session,
     diags: &mut Diagnostics,
     state: Model,
     private: Private,
+    keeps_metadata: bool,
 ) -> Result<Option<(Model, Private)>, Problem> {
     if state.is_skipped() || !session.is_settled() {
         return Ok(Some((state, private)));
     }
     let Some(limit) = state.arguments.time_limit(Operation::Read)? else {
-        return refresh(session, diags, state, private).await;
+        return refresh(session, diags, state, private, keeps_metadata).await;
     };
-    tokio::time::timeout(limit, refresh(session, diags, state, private)).await.unwrap_or_else(|_| {
+    tokio::time::timeout(limit, refresh(session, diags, state, private, keeps_metadata)).await.unwrap_or_else(|_| {
         Err(Problem::new("Cannot read the release", format!("The refresh took longer than timeouts.read ({limit:?}).")))
     })
 }
@@ -35,8 +39,10 @@ async fn refresh(
     diags: &mut Diagnostics,
     state: Model,
     private: Private,
+    keeps_metadata: bool,
 ) -> Result<Option<(Model, Private)>, Problem> {
     let address @ (_, name) = state.arguments.address()?;
+    let private = takeover::private_for(&state, private);
     let before = state.results.metadata();
     let written = state.arguments.values.unmarked();
     let inputs = || written.inputs(&WriteOnlyArguments::default()).unwrap_or_default();
@@ -49,12 +55,18 @@ async fn refresh(
     else {
         return Ok(None);
     };
+    let is_kept = keeps_metadata && private.origin == Origin::TakenOver;
+    let kept = if is_kept { takeover::as_shown(&live, &before) } else { None };
     if private.release.is_none() && accounted.is_some_and(|accounted| live.newly_cloaks(&accounted.shown)) {
+        let (summary, when) = match kept {
+            Some(_) => ("More of metadata.values will be cloaked", "will, from its next update on, hide"),
+            None => ("More of metadata.values is cloaked", "now hides"),
+        };
         let detail = format!(
-            "metadata.values of {name} now hides each text that is not plainly no secret. Where you need them, read \
+            "metadata.values of {name} {when} each text that is not plainly no secret. Where you need them, read \
              merged_values, which is sensitive, or set cloak = \"declared\" in the provider."
         );
-        Problem::new("More of metadata.values is cloaked", detail).warn(diags);
+        Problem::new(summary, detail).warn(diags);
     }
 
     let summary = &live.summary;
@@ -63,6 +75,9 @@ async fn refresh(
     let known_digest = if same_version { state.results.chart_digest.clone().as_option() } else { None };
     let same_revision = before.revision == Value::Value(summary.revision.into());
     let mut results = results(&live, live.chart_digest(session, &request, known_digest, same_revision).await);
+    if let Some(metadata) = kept {
+        results.metadata = metadata.into();
+    }
     if results.chart_digest == state.results.chart_digest {
         results.chart_commit = state.results.chart_commit.clone();
     }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use anyhow::{Context, bail, ensure};
 use serde_json::{Map, Value as Json, json};
 
-pub(crate) use super::metadata::{NUMBER_FIELDS, TEXT_FIELDS};
 use crate::arguments::without_mark;
 
 /// The attributes of `helm_release` that hashicorp/helm does not have.

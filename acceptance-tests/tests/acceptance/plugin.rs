@@ -89,3 +89,15 @@ fn install_lets_init_find_the_provider() {
         t.terraform(&["validate"]).succeeds();
     }
 }
+
+#[test]
+fn the_deepest_templates_run_under_a_data_limit_of_512_mebibytes() {
+    let t = Workspace::new();
+    let deep =
+        "{{ define \"a\" }}{{ if lt . 9000 }}{{ template \"a\" (add . 1) }}{{ end }}{{ end }}{{ template \"a\" 0 }}";
+    t.chart("app", "", &[("deep.yaml", deep)]);
+    t.configure("resource \"helm_release\" \"all\" {\n count = 4\n name = \"r${count.index}\"\n chart = \"./app\"\n}");
+    t.write_executable("limited", &format!("#!/bin/sh\nulimit -d 524288\nexec {:?}\n", tools::provider()));
+    t.use_binary(&t.path("limited"));
+    t.apply();
+}

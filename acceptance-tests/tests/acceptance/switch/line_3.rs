@@ -74,7 +74,7 @@ fn other_values_than_before_are_planned_with_the_reason() {
     t.apply();
     switch(&t, &[]);
     let plan = t.plan();
-    plan.says("gets other values than hashicorp/helm gave it").says("set_list[0] has an item with a comma");
+    plan.says("other values than hashicorp/helm gave it").says("set_list[0] has an item with a comma");
     plan.apply();
     assert_eq!(t.seen_values("web"), json!({"l": ["x,y"]}));
 }
@@ -112,6 +112,7 @@ fn a_mock_provider_fills_in_metadata() {
     let t = with_module(Workspace::offline(), "3.1.2", ROOT, MODULE);
     let check = "assert {\n condition = length(output.metadata.name) > 0\n error_message = \"no name\"\n}";
     t.write("main.tftest.hcl", format!("mock_provider \"helm\" {{}}\nrun \"mocked\" {{\n{check}\n}}\n"));
+    t.write("provider.tf", "provider \"helm\" {}\n");
     switch(&t, &[]);
     t.terraform(&["test"]).succeeds().says("1 passed");
 }

@@ -92,6 +92,17 @@ impl Live {
         })
     }
 
+    /// Whether a declared secret stands in the clear in these `values`, which are JSON, or in these `notes`.
+    pub fn is_exposed_by(&self, values: &str, notes: &str) -> bool {
+        let shown: Value = serde_json::from_str(values).unwrap_or_default();
+        self.private.secrets.iter().any(|(path, _)| {
+            // A shorter text turns up by chance.
+            let text = path.get(&self.record.release.config).and_then(Value::as_str).filter(|text| text.len() >= 6);
+            path.get(&shown).is_some_and(|value| value != CLOAKED)
+                || text.is_some_and(|text| values.contains(text) || notes.contains(text))
+        })
+    }
+
     /// The digest of the revision's chart. A record that we did not write holds no subcharts, so it
     /// gets that of the chart which `request` gives, if that is its chart: the `known` one, unless none is.
     pub async fn chart_digest(

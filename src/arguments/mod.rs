@@ -5,6 +5,7 @@ mod capabilities;
 mod chart;
 mod environment;
 mod failure;
+mod helm_version;
 mod known;
 mod names;
 mod object_drift;
@@ -18,6 +19,7 @@ mod values;
 pub(crate) use self::chart::ChartArguments;
 pub(crate) use capabilities::assumed_capabilities;
 pub(crate) use failure::{import_block, name_release, unavailable_chart, warn_about, warn_all};
+pub(crate) use helm_version::helm_version;
 pub(crate) use known::{
     Gap, Known, UntilKnown, count, default_to, indexed, is_on, known, known_items, known_or, parse_each, promised,
     seconds,

@@ -60,7 +60,7 @@ pub(super) async fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let printed = if arguments.show_only.is_empty() {
         output.write_all(listing.as_str().as_bytes())
     } else {
-        let shown = listing.show_only(&arguments.show_only)?;
+        let shown = listing.show_only(&arguments.show_only, arguments.release.helm_version.unwrap_or_default())?;
         shown.iter().try_for_each(|document| writeln!(output, "---\n{}", document.text))
     };
     match printed {

@@ -45,11 +45,16 @@ impl ValueFlags {
         for file in &self.files {
             layers.push(Layer::plain(label_of(file), Body::Yaml(read(file)?)));
         }
-        let lines = [
-            ("--set-json", &self.set_json, SetKind::Json),
-            ("--set", &self.set, SetKind::Auto),
-            ("--set-string", &self.set_string, SetKind::String),
-        ];
+        for (label, line) in labelled("--set-json", &self.set_json) {
+            // Helm 4 also takes a whole object.
+            layers.push(if line.trim_start().starts_with('{') {
+                let object: serde_json::Value = serde_json::from_str(line).with_context(|| label.clone())?;
+                Layer::plain(label, Body::Yaml(chart::yaml::write(&object)))
+            } else {
+                set_flag(&label, line, SetKind::Json)
+            });
+        }
+        let lines = [("--set", &self.set, SetKind::Auto), ("--set-string", &self.set_string, SetKind::String)];
         for (flag, lines, kind) in lines {
             layers.extend(labelled(flag, lines).map(|(label, line)| set_flag(&label, line, kind)));
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use chart::HelmVersion;
 use chart::model::Chart;
 use chart::render::{KubeVersion, Options, ReleaseInfo};
 use engine::render::{Spec, Transform};
@@ -30,6 +31,7 @@ pub(crate) struct Model {
     set_wo: Value<Vec<Value<Setting>>>,
     pub(super) seed: Value<String>,
     timeouts: Value<Dynamic>,
+    pub(super) helm_version: Value<String>,
     kube_version: Value<String>,
     api_versions: Value<Vec<Value<String>>>,
     pub(super) validate: Value<bool>,
@@ -59,7 +61,8 @@ impl Model {
     pub(super) fn check(&self, diags: &mut Diagnostics, mode: Mode) {
         let checks = [
             arguments::check_release_name("name", &self.name),
-            assumed_capabilities(&self.kube_version, &self.api_versions).map(drop),
+            arguments::helm_version(&self.helm_version).map(drop),
+            assumed_capabilities(HelmVersion::default(), &self.kube_version, &self.api_versions).map(drop),
             arguments::count("timeout", &self.timeout).map(drop),
             arguments::postrender(&self.postrender).map(drop),
             self.time_limit().map(drop),
@@ -158,11 +161,12 @@ impl Model {
 
     /// The options of a render that asks no cluster.
     pub(super) fn offline_options(&self, chart: &Chart, release: ReleaseInfo) -> Known<Options> {
-        let mut capabilities = assumed_capabilities(&self.kube_version, &self.api_versions)?;
+        let mut capabilities = assumed_capabilities(release.helm_version, &self.kube_version, &self.api_versions)?;
         // hashicorp/helm assumes this version, so the same configuration must go on giving the same manifest. Where
-        // the chart rules it out hashicorp/helm fails, and there is nothing to keep.
-        let assumed = KubeVersion { version: "v1.20.0".into(), major: "1".into(), minor: "20".into() };
-        if known(&self.kube_version)?.is_none_or(String::is_empty) && assumed.suits(chart) {
+        // the chart rules it out, or under Helm 4, hashicorp/helm gives nothing to keep.
+        let assumed = KubeVersion::assumed(20);
+        let is_unset = known(&self.kube_version)?.is_none_or(String::is_empty);
+        if is_unset && release.helm_version == HelmVersion::V3 && assumed.suits(chart) {
             capabilities.kube_version = assumed;
         }
         Ok(Options { capabilities: Arc::new(capabilities), ..Options::offline(release) })

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use chart::HelmVersion;
 use chart::model::Chart;
 use chart::render::{Hook, HookEvent, Listing, Options, ReleaseInfo, Rendered};
 use chart::values::Redactor;
@@ -14,7 +15,7 @@ use tf_provider::value::Value;
 use super::Mode;
 use super::model::Model;
 use super::outputs::Outputs;
-use crate::arguments::{default_to, is_on, known, known_items, seconds, warn_all};
+use crate::arguments::{default_to, helm_version, is_on, known, known_items, seconds, warn_all};
 use crate::plugin::Problem;
 
 pub(super) async fn read(
@@ -43,8 +44,9 @@ async fn render(
     spec: Spec,
     chart: Arc<Chart>,
 ) -> Result<Outputs, Problem> {
-    let release =
-        ReleaseInfo { is_upgrade: is_on(&model.is_upgrade)?, ..ReleaseInfo::install(&spec.name, &spec.namespace) };
+    let helm_version = helm_version(&model.helm_version)?.unwrap_or_default();
+    let install = ReleaseInfo::install(&spec.name, &spec.namespace).following(helm_version);
+    let release = ReleaseInfo { is_upgrade: is_on(&model.is_upgrade)?, ..install };
     let validate = is_on(&model.validate)?;
     let options =
         if validate { session.live_options(release).await? } else { model.offline_options(&chart, release)? };
@@ -66,7 +68,7 @@ async fn render(
     Ok(Outputs {
         merged_values: Value::Value(view.merged_values),
         values_hash: Value::Value(view.hash),
-        ..list(model, rendered)?
+        ..list(model, rendered, helm_version)?
     })
 }
 
@@ -96,7 +98,7 @@ async fn ask_cluster(
     Ok(())
 }
 
-fn list(model: &Model, rendered: Rendered) -> Result<Outputs, Problem> {
+fn list(model: &Model, rendered: Rendered, helm_version: HelmVersion) -> Result<Outputs, Problem> {
     let Rendered { manifest, documents, hooks, crds, notes, .. } = rendered;
     let (no_hooks, no_tests) = (is_on(&model.disable_webhooks)?, is_on(&model.skip_tests)?);
     let is_left_out = |hook: &Hook| no_hooks || no_tests && hook.events.contains(&HookEvent::Test);
@@ -106,6 +108,6 @@ fn list(model: &Model, rendered: Rendered) -> Result<Outputs, Problem> {
 
     let mut patterns = known_items(&model.show_only)?;
     patterns.retain(|pattern| !pattern.is_empty());
-    let shown = listing.show_only(&patterns).map_err(|error| Problem::invalid("show_only", error))?;
+    let shown = listing.show_only(&patterns, helm_version).map_err(|error| Problem::invalid("show_only", error))?;
     Ok(Outputs::of(shown, &crds, notes))
 }

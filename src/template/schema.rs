@@ -37,6 +37,7 @@ fn release() -> Vec<Named> {
     vec![
         required("name", Text, "The release's name, of 1 to 53 characters."),
         defaulted("namespace", Text, "The release's namespace. Default `HELM_NAMESPACE`, else `default`."),
+        optional("helm_version", Text, "`\"3\"` or `\"4\"`: whose rendering to follow. Default the provider's, else `\"3\"`."),
         optional("is_upgrade", Bool, "Render with `.Release.IsUpgrade` instead of `.Release.IsInstall`."),
         sensitive(optional("set_wo", Setting::list_type(), "Single values over `set_sensitive`. A data source has no write-only arguments, so these are kept in state.")),
         optional("skip_schema_validation", Bool, "Do not check the values against the chart's `values.schema.json`."),
@@ -48,7 +49,7 @@ fn release() -> Vec<Named> {
 #[rustfmt::skip]
 fn cluster() -> Vec<Named> {
     vec![
-        optional("kube_version", Text, "`.Capabilities.KubeVersion`. Default 1.20.0, as in hashicorp/helm, or 1.34.0 for a chart whose `kubeVersion` rules that out."),
+        optional("kube_version", Text, "`.Capabilities.KubeVersion`. Default 1.20.0, as in hashicorp/helm, or 1.34.0 for a chart whose `kubeVersion` rules that out. Under Helm 4, 1.36.0."),
         optional("api_versions", list_of(Text), "More entries for `.Capabilities.APIVersions`, such as `monitoring.coreos.com/v1`."),
         optional("validate", Bool, "Take `.Capabilities` from the cluster instead of `kube_version` and `api_versions`, and check that it would accept the manifest. It also lets interpreted values `lookup`."),
         optional("disable_openapi_validation", Bool, "With `validate`, do not report unknown fields."),

@@ -9,7 +9,9 @@ use sources::Request;
 use tf_provider::schema::Schema;
 use tf_provider::value::Value;
 
-use crate::arguments::{ChartArguments, Known, ValuesArguments, assumed_capabilities, default_namespace, is_on, known};
+use crate::arguments::{
+    ChartArguments, Known, ValuesArguments, assumed_capabilities, default_namespace, helm_version, is_on, known,
+};
 use crate::plugin::schema::{Bool, Text, block, computed, list_of, map_of, optional, sensitive};
 
 #[derive(Serialize, Deserialize)]
@@ -21,6 +23,7 @@ pub(crate) struct Model {
     pub(super) name: Value<String>,
     pub(super) namespace: Value<String>,
     pub(super) is_upgrade: Value<bool>,
+    pub(super) helm_version: Value<String>,
     pub(super) kube_version: Value<String>,
     pub(super) api_versions: Value<Vec<Value<String>>>,
     pub(super) validate: Value<bool>,
@@ -46,6 +49,7 @@ pub(super) fn schema() -> Schema {
         optional("name", Text, "The release's name, for interpreted values. Default `release-name`."),
         optional("namespace", Text, "The release's namespace, for `values_from` and interpreted values. Default `HELM_NAMESPACE`, else `default`."),
         optional("is_upgrade", Bool, "Make `.Release.IsUpgrade` true in interpreted values."),
+        optional("helm_version", Text, "`\"3\"` or `\"4\"`: whose merging to follow. Default the provider's, else `\"3\"`."),
         optional("kube_version", Text, "The version of Kubernetes that interpreted values see without `validate`."),
         optional("api_versions", list_of(Text), "More API versions that interpreted values see without `validate`."),
         optional("validate", Bool, "Let interpreted values see the cluster: its version, its APIs and, through `lookup`, its objects."),
@@ -69,11 +73,17 @@ impl Model {
     pub(super) fn release(&self) -> Known<ReleaseInfo> {
         let name = known(&self.name)?.map_or("release-name", String::as_str);
         let namespace = known(&self.namespace)?.cloned().unwrap_or_else(default_namespace);
-        Ok(ReleaseInfo { is_upgrade: is_on(&self.is_upgrade)?, ..ReleaseInfo::install(name, namespace) })
+        let install =
+            ReleaseInfo::install(name, namespace).following(helm_version(&self.helm_version)?.unwrap_or_default());
+        Ok(ReleaseInfo { is_upgrade: is_on(&self.is_upgrade)?, ..install })
     }
 
     pub(super) fn capabilities(&self) -> Known<Capabilities> {
-        assumed_capabilities(&self.kube_version, &self.api_versions)
+        assumed_capabilities(
+            helm_version(&self.helm_version)?.unwrap_or_default(),
+            &self.kube_version,
+            &self.api_versions,
+        )
     }
 
     pub(super) fn spec(&self) -> Known<Spec> {

@@ -140,7 +140,7 @@ mod tests {
     fn run(entropy: Entropy, seed: u8, template: &str) -> (Result<String>, Usage) {
         static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
             let mut functions = Functions::new();
-            crate::functions::register(&mut functions);
+            crate::functions::register(&mut functions, Default::default());
             functions
         });
         let entropy = Rc::new(entropy);

@@ -26,19 +26,21 @@ mod versions;
 
 use gotemplate::{Functions, Handler};
 
+use crate::HelmVersion;
+pub(crate) use encoding::MUST_ENCODERS;
 pub(crate) use entropy::{Entropy, Usage};
 pub(crate) use go::url::Url;
 pub(crate) use regexp::Pattern;
 
 /// Adds every function but `include`, `tpl`, `required`, `fail` and `lookup`.
 /// The executor that runs them needs an [`Entropy`] as state.
-pub(crate) fn register(functions: &mut Functions) {
+pub(crate) fn register(functions: &mut Functions, version: HelmVersion) {
     cast::register(functions);
     crypto::register(functions);
     decimal::register(functions);
     defaults::register(functions);
     dicts::register(functions);
-    encoding::register(functions);
+    encoding::register(functions, version);
     lists::register(functions);
     maths::register(functions);
     merge::register(functions);
@@ -48,8 +50,8 @@ pub(crate) fn register(functions: &mut Functions) {
     regexp::register(functions);
     strings::register(functions);
     time::register(functions);
-    urls::register(functions);
-    versions::register(functions);
+    urls::register(functions, version);
+    versions::register(functions, version);
 }
 
 trait AddAll {

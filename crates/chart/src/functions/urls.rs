@@ -3,14 +3,17 @@
 use gotemplate::{Error, Functions, Map, Result, Str, Value};
 
 use super::go::url::Url;
+use crate::HelmVersion;
 
-pub(super) fn register(functions: &mut Functions) {
+pub(super) fn register(functions: &mut Functions, version: HelmVersion) {
+    functions.add("urlParse", move |text: Str| url_parse(&text, version));
     // Helm resolves names only when asked to, with `--enable-dns`.
-    functions.add("urlParse", url_parse).add("urlJoin", url_join).add("getHostByName", |_: Str| "");
+    functions.add("urlJoin", url_join).add("getHostByName", |_: Str| "");
 }
 
-fn url_parse(text: Str) -> Result<Map> {
-    let url = Url::parse(&text).map_err(|cause| format!("unable to parse url: {cause}"))?;
+fn url_parse(text: &Str, version: HelmVersion) -> Result<Map> {
+    let parse = if version.behavior().parses_strictly { Url::parse_strictly } else { Url::parse };
+    let url = parse(text).map_err(|cause| format!("unable to parse url: {cause}"))?;
     let parts: [(&str, &[u8]); 8] = [
         ("scheme", &url.scheme),
         ("opaque", &url.opaque),

@@ -5,18 +5,37 @@ use std::rc::Rc;
 
 use gotemplate::{Error, Function, Functions, Int, Object, Result, Str, Value};
 
+use crate::HelmVersion;
 use crate::semver::{Constraint, Version};
 
-pub(super) fn register(functions: &mut Functions) {
-    functions
-        .add("semver", |text: Str| parse(&text).map(|version| Value::object(Semver { version, is_pointer: true })));
-    functions.add("semverCompare", |constraint: Str, version: Str| -> Result<bool> {
-        Ok(Constraint::parse(&constraint.to_text()).map_err(Error::new)?.matches(&parse(&version)?))
+// The limits of Helm 4's library.
+const MAX_VERSION_BYTES: usize = 256;
+const MAX_CONSTRAINT_BYTES: usize = 512;
+const MAX_ALTERNATIVES: usize = 32;
+
+pub(super) fn register(functions: &mut Functions, helm_version: HelmVersion) {
+    let is_limited = helm_version.behavior().parses_strictly;
+    functions.add("semver", move |text: Str| {
+        parse(&text, is_limited).map(|version| Value::object(Semver { version, is_pointer: true }))
+    });
+    functions.add("semverCompare", move |constraint: Str, version: Str| -> Result<bool> {
+        Ok(parse_constraint(&constraint.to_text(), is_limited)?.matches(&parse(&version, is_limited)?))
     });
 }
 
-fn parse(text: &Str) -> Result<Version> {
+fn parse(text: &Str, is_limited: bool) -> Result<Version> {
+    if is_limited && text.len() > MAX_VERSION_BYTES {
+        return Err(Error::new(format!("a version is limited to {MAX_VERSION_BYTES} bytes")));
+    }
     Version::parse(&text.to_text()).map_err(Error::new)
+}
+
+fn parse_constraint(text: &str, is_limited: bool) -> Result<Constraint> {
+    if is_limited && (text.len() > MAX_CONSTRAINT_BYTES || text.split("||").count() > MAX_ALTERNATIVES) {
+        let limits = format!("{MAX_CONSTRAINT_BYTES} bytes and {MAX_ALTERNATIVES} alternatives");
+        return Err(Error::new(format!("a constraint is limited to {limits}")));
+    }
+    Constraint::parse(text).map_err(Error::new)
 }
 
 /// What `deepCopy` makes of a version. It skips private fields, and a version has no others.

@@ -1,15 +1,12 @@
 //! Sorts a flat list of files into a chart and its subcharts.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use serde_json::{Map, Value};
-
-use super::fields::describe;
+use super::defaults::Defaults;
 use super::schema::Schema;
 use super::{Chart, File, LoadError, TemplateFile, archive, chart_file};
 use super::{MAX_CHART_BYTES, MAX_ENTRIES, MAX_FILE_BYTES, MAX_SUBCHART_DEPTH};
-use crate::yaml;
 
 /// What one load has used so far. Nested archives share it, so that they cannot multiply the limits.
 #[derive(Default)]
@@ -84,22 +81,16 @@ fn add_file(chart: &mut Chart, file: File) -> Result<(), LoadError> {
         "Chart.yaml" | "Chart.lock" => {}
         "requirements.yaml" | "requirements.lock" if chart.metadata.api_version != "v1" => {}
         "values.yaml" => {
-            chart.values = read_values(&file)?;
+            chart.values = Defaults::read(&file)?;
             chart.values_file = Some(file.data);
         }
         "values.schema.json" => chart.schema = Some(Arc::new(Schema::new(file.data))),
-        name if name.starts_with("templates/") => chart.templates.push(TemplateFile { file, parsed: OnceLock::new() }),
+        name if name.starts_with("templates/") => {
+            chart.templates.push(TemplateFile { file, parsed: Default::default() })
+        }
         _ => chart.files.push(file),
     }
     Ok(())
-}
-
-fn read_values(file: &File) -> Result<Map<String, Value>, LoadError> {
-    match yaml::read(&file.data).map_err(|cause| LoadError::in_file(&file.name, cause))? {
-        Value::Object(values) => Ok(values),
-        Value::Null => Ok(Map::new()),
-        other => Err(LoadError::in_file(&file.name, format!("values must be a map, not {}", describe(&other)))),
-    }
 }
 
 /// `files` are those under `charts/{name}/`, or `charts/{name}` itself with an empty name.

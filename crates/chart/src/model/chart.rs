@@ -9,9 +9,11 @@ use gotemplate::Template;
 use serde_json::{Map, Value};
 
 use super::assemble::{Budget, assemble};
-use super::coalesce::Nulls;
+use super::defaults::Defaults;
 use super::schema::{Schema, SchemaFetcher};
 use super::{Dependency, LoadError, Lock, Metadata, Selection, ValuesError, archive, digest, folder};
+use crate::HelmVersion;
+use crate::helm_version::PerVersion;
 
 /// One file of a chart.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +38,7 @@ pub struct Crd {
 pub(crate) struct TemplateFile {
     pub(crate) file: File,
     /// `None` inside for a file that does not parse: the error names the path that the chart is rendered under.
-    pub(crate) parsed: OnceLock<Option<Arc<Template>>>,
+    pub(crate) parsed: PerVersion<OnceLock<Option<Arc<Template>>>>,
 }
 
 /// A loaded chart. Share it by `Arc`: it keeps its parsed templates and compiled schema between renders.
@@ -50,7 +52,7 @@ pub struct Chart {
     pub(super) lock: Option<Lock>,
     pub(crate) templates: Vec<TemplateFile>,
     pub(crate) values_file: Option<Arc<[u8]>>,
-    pub(crate) values: Map<String, Value>,
+    pub(crate) values: Defaults,
     pub(crate) schema: Option<Arc<Schema>>,
     pub(crate) schema_fetcher: Option<Arc<dyn SchemaFetcher>>,
     /// What templates see as `.Files`.
@@ -138,39 +140,38 @@ impl Chart {
 
     /// The defaults of the chart and of every subchart, enabled or not, under its alias. A parent's default wins,
     /// nulls are kept, and globals are not passed down.
-    pub fn all_defaults(&self) -> Value {
-        self.defaults_of_some(&mut { super::MAX_SUBCHARTS })
+    pub fn all_defaults(&self, version: HelmVersion) -> Value {
+        self.defaults_of_some(version, &mut { super::MAX_SUBCHARTS })
     }
 
     /// Stops after `remaining` subcharts, since a render refuses a chart with more.
-    fn defaults_of_some(&self, remaining: &mut usize) -> Value {
-        let mut defaults = self.values.clone();
+    fn defaults_of_some(&self, version: HelmVersion, remaining: &mut usize) -> Value {
+        let mut defaults = self.values.get_or_first(version).clone();
         for (key, subchart) in self.subcharts_by_key() {
             let Some(left) = remaining.checked_sub(1) else { break };
             *remaining = left;
             let own = defaults.entry(key).or_insert_with(|| Map::new().into());
-            fill(own, subchart.defaults_of_some(remaining));
+            fill(own, subchart.defaults_of_some(version, remaining));
         }
         defaults.into()
     }
 
     /// The defaults that lie under the user's `values`: the chart's own, those of the subcharts that `values`
     /// leave enabled (under their aliases), and what `import-values` brings up.
-    pub fn defaults(&self, values: &Value) -> Result<Value, ValuesError> {
-        let defaults = gotemplate::Map::new();
-        Selection::new(self, values)?.apply_defaults(Selection::ROOT, &defaults, Nulls::Keep)?;
+    pub fn defaults(&self, values: &Value, version: HelmVersion) -> Result<Value, ValuesError> {
+        let defaults = Selection::new(self, values, version)?.defaults_under(values)?;
         Ok(gotemplate::Value::from(defaults).to_json()?)
     }
 
     /// What templates see as `.Values`: the user's `values` over the defaults, with globals passed down.
-    pub(crate) fn coalesce(&self, values: &Value) -> Result<Value, ValuesError> {
-        let values = Selection::new(self, values)?.coalesce(values)?;
+    pub(crate) fn coalesce(&self, values: &Value, version: HelmVersion) -> Result<Value, ValuesError> {
+        let values = Selection::new(self, values, version)?.coalesce(values)?;
         Ok(gotemplate::Value::from(values).to_json()?)
     }
 
     /// The `crds/` files of the chart and of the subcharts that `values` leave enabled.
-    pub fn crds(&self, values: &Value) -> Result<Vec<Crd>, ValuesError> {
-        Ok(Selection::new(self, values)?.crds())
+    pub fn crds(&self, values: &Value, version: HelmVersion) -> Result<Vec<Crd>, ValuesError> {
+        Ok(Selection::new(self, values, version)?.crds())
     }
 
     fn subchart(&self, name: &str) -> Option<&Arc<Chart>> {

@@ -70,6 +70,14 @@ pub enum ValuesError {
         /// What kind of value is there, such as `a string`.
         found: &'static str,
     },
+    /// A `values.yaml` has a document that cannot be merged with its first.
+    #[error("values.yaml of {chart}: {cause}")]
+    BadDefaults {
+        /// The name of its chart.
+        chart: String,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// Aliases multiply the subcharts past [`MAX_SUBCHARTS`].
     #[error("the chart uses more than the limit of {MAX_SUBCHARTS} subcharts")]
     TooManySubcharts,

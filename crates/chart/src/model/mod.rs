@@ -5,6 +5,7 @@ mod assemble;
 mod chart;
 mod chart_file;
 mod coalesce;
+mod defaults;
 mod digest;
 mod error;
 pub(crate) mod fields;

@@ -7,14 +7,15 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use super::{Chart, File, Metadata, Selection, ValuesError};
+use crate::HelmVersion;
 
 impl Chart {
     /// The `chart` field of the record of a release with these user `values`.
     ///
     /// As in Helm's records, subcharts are left out, and the dependencies and defaults are those left after
     /// conditions, aliases and imports.
-    pub fn to_record(&self, values: &Value) -> Result<Value, ValuesError> {
-        let selection = Selection::new(self, values)?;
+    pub fn to_record(&self, values: &Value, version: HelmVersion) -> Result<Value, ValuesError> {
+        let selection = Selection::new(self, values, version)?;
         let dependencies = selection.dependencies(Selection::ROOT);
         let mut record = json!({
             "metadata": Metadata { dependencies, ..self.metadata().clone() },
@@ -40,9 +41,9 @@ impl Chart {
     /// Whether the `chart` field of a record, whose `config` is `values`, holds this chart.
     ///
     /// A record has no subcharts, so this compares the name, version, templates and defaults.
-    pub fn matches_record(&self, record: &Value, values: &Value) -> bool {
+    pub fn matches_record(&self, record: &Value, values: &Value, version: HelmVersion) -> bool {
         let ours = self.templates.iter().map(|template| (template.file.name.as_str(), template.file.data.to_vec()));
-        let defaults = || Selection::new(self, values).and_then(|selection| recorded_defaults(&selection));
+        let defaults = || Selection::new(self, values, version).and_then(|selection| recorded_defaults(&selection));
         record["metadata"]["name"] == self.metadata.name
             && record["metadata"]["version"] == self.metadata.version
             && decode(&record["templates"]) == Some(ours.collect())

@@ -2,17 +2,21 @@
 //!
 //! Helm works this out by editing the loaded charts in place, and an alias is only a shallow copy. So two aliases of
 //! one chart share its list of dependencies and its undeclared subcharts, and the second sees the edits made for
-//! the first. That shows in the output, hence the shared indexes here.
+//! the first. Helm 4 copies one level deeper. That shows in the output, hence the shared indexes here.
 
 use gotemplate::{Map, Value};
 use serde_json::{Value as Json, json};
 
 use super::coalesce::{Nulls, fill};
 use super::{Chart, Crd, Dependency, MAX_SUBCHARTS, ValuesError};
+use crate::HelmVersion;
 
 /// A chart with its enabled subcharts. Each is known by an index.
 pub(crate) struct Selection<'c> {
+    pub(crate) version: HelmVersion,
     members: Vec<Member<'c>>,
+    /// Indexes of requirements; `None` where `Chart.yaml` has no `dependencies`.
+    lists: Vec<Option<Vec<usize>>>,
     requirements: Vec<Requirement>,
 }
 
@@ -22,12 +26,13 @@ struct Member<'c> {
     name: String,
     parent: Option<usize>,
     subcharts: Vec<usize>,
-    /// Indexes of requirements; `None` where `Chart.yaml` has no `dependencies`.
-    requirements: Option<Vec<usize>>,
+    /// The index of its list of requirements.
+    list: usize,
     /// The defaults with those of the subcharts and the imports, where they replace the chart's own.
     merged_defaults: Option<Map>,
 }
 
+#[derive(Clone)]
 struct Requirement {
     dependency: Dependency,
     imported: bool,
@@ -36,8 +41,8 @@ struct Requirement {
 impl<'c> Selection<'c> {
     pub(crate) const ROOT: usize = 0;
 
-    pub(crate) fn new(chart: &'c Chart, values: &Json) -> Result<Self, ValuesError> {
-        let mut selection = Self { members: Vec::new(), requirements: Vec::new() };
+    pub(crate) fn new(chart: &'c Chart, values: &Json, version: HelmVersion) -> Result<Self, ValuesError> {
+        let mut selection = Self { version, members: Vec::new(), lists: Vec::new(), requirements: Vec::new() };
         selection.add_loaded(chart, None)?;
         if chart.declared.contains("dependencies") {
             let values = values.as_object().map(Map::from).unwrap_or_default();
@@ -69,13 +74,34 @@ impl<'c> Selection<'c> {
 
     /// The enabled dependencies, each named by its alias.
     pub(crate) fn dependencies(&self, id: usize) -> Vec<Dependency> {
-        let indexes = self.members[id].requirements.iter().flatten();
+        let indexes = self.list(id).iter().flatten();
         indexes.map(|&index| self.requirements[index].dependency.clone()).collect()
     }
 
     /// A copy of the chart's defaults.
     pub(super) fn defaults(&self, id: usize) -> Result<Map, ValuesError> {
-        self.members[id].merged_defaults.as_ref().map_or_else(|| Ok(Map::from(&self.chart(id).values)), deep_copy)
+        self.members[id].merged_defaults.as_ref().map_or_else(|| self.own_defaults(id).map(Map::from), deep_copy)
+    }
+
+    /// The chart's `values.yaml`.
+    pub(crate) fn own_defaults(&self, id: usize) -> Result<&'c serde_json::Map<String, Json>, ValuesError> {
+        let chart = self.chart(id);
+        chart.values.get(self.version, &chart.metadata.name)
+    }
+
+    fn list(&self, id: usize) -> &Option<Vec<usize>> {
+        &self.lists[self.members[id].list]
+    }
+
+    fn add_list(&mut self, list: Option<Vec<usize>>) -> usize {
+        self.lists.push(list);
+        self.lists.len() - 1
+    }
+
+    fn add_requirements(&mut self, requirements: Vec<Requirement>) -> Vec<usize> {
+        let first = self.requirements.len();
+        self.requirements.extend(requirements);
+        (first..self.requirements.len()).collect()
     }
 
     pub(crate) fn crds(&self) -> Vec<Crd> {
@@ -93,8 +119,8 @@ impl<'c> Selection<'c> {
     }
 
     fn add(&mut self, member: Member<'c>) -> Result<usize, ValuesError> {
-        // A declared subchart is here twice: as loaded, and as used.
-        if self.members.len() > 2 * MAX_SUBCHARTS {
+        // A declared subchart is here up to three times: as loaded, as copied with its parent, and as used.
+        if self.members.len() > 3 * MAX_SUBCHARTS {
             return Err(ValuesError::TooManySubcharts);
         }
         self.members.push(member);
@@ -111,13 +137,14 @@ impl<'c> Selection<'c> {
     }
 
     fn add_loaded(&mut self, chart: &'c Chart, parent: Option<usize>) -> Result<usize, ValuesError> {
-        let first = self.requirements.len();
         let declared = chart.metadata.dependencies.iter().cloned();
-        self.requirements.extend(declared.map(|dependency| Requirement { dependency, imported: false }));
-        let requirements = chart.declared.contains("dependencies").then(|| (first..self.requirements.len()).collect());
+        let added =
+            self.add_requirements(declared.map(|dependency| Requirement { dependency, imported: false }).collect());
+        let list = self.add_list(chart.declared.contains("dependencies").then_some(added));
         let name = chart.metadata.name.clone();
-        let id =
-            self.add(Member { chart, name, parent, subcharts: Vec::new(), requirements, merged_defaults: None })?;
+        let id = self.add(Member { chart, name, parent, subcharts: Vec::new(), list, merged_defaults: None })?;
+        // Helm refuses the defaults of a subchart even if it is not enabled.
+        self.own_defaults(id)?;
         for subchart in &chart.subcharts {
             let subchart = self.add_loaded(subchart, Some(id))?;
             self.members[id].subcharts.push(subchart);
@@ -128,7 +155,7 @@ impl<'c> Selection<'c> {
     /// Applies aliases, tags and conditions from `id` down. `values` are those of the whole release, and `prefix` is
     /// the path of this chart's among them.
     fn enable(&mut self, id: usize, values: &Map, prefix: &str) -> Result<(), ValuesError> {
-        let Some(mut requirements) = self.members[id].requirements.clone() else { return Ok(()) };
+        let Some(mut requirements) = self.list(id).clone() else { return Ok(()) };
         self.apply_aliases(id, &requirements)?;
         self.check_size(id, &mut 0)?;
         let values = deep_copy(values)?;
@@ -147,7 +174,7 @@ impl<'c> Selection<'c> {
             self.enable(subchart, &values, &format!("{prefix}{}.", self.name(subchart)))?;
         }
         self.members[id].subcharts = kept;
-        self.members[id].requirements = Some(requirements).filter(|kept| !kept.is_empty());
+        self.lists[self.members[id].list] = Some(requirements).filter(|kept| !kept.is_empty());
         Ok(())
     }
 
@@ -159,13 +186,30 @@ impl<'c> Selection<'c> {
         for &index in requirements {
             let key = self.requirements[index].dependency.key().to_owned();
             if let Some(&original) = loaded.iter().find(|&&subchart| self.fits(index, subchart)) {
-                subcharts.push(self.add(Member { name: key.clone(), ..self.members[original].clone() })?);
+                subcharts.push(self.add_alias(original, key.clone())?);
             }
             self.requirements[index].dependency.name = key;
         }
         subcharts.iter().for_each(|&subchart| self.members[subchart].parent = Some(id));
         self.members[id].subcharts = subcharts;
         Ok(())
+    }
+
+    /// Adds a copy of the chart `original` under another name.
+    fn add_alias(&mut self, original: usize, name: String) -> Result<usize, ValuesError> {
+        let list = self.add_list(self.list(original).clone());
+        let id = self.add(Member { name, list, ..self.members[original].clone() })?;
+        if self.version.behavior().copies_aliases {
+            if let Some(shared) = self.lists[list].take() {
+                let copies = shared.iter().map(|&index| self.requirements[index].clone()).collect();
+                self.lists[list] = Some(self.add_requirements(copies));
+            }
+            for shared in std::mem::take(&mut self.members[id].subcharts) {
+                let copy = self.add(Member { parent: Some(id), ..self.members[shared].clone() })?;
+                self.members[id].subcharts.push(copy);
+            }
+        }
+        Ok(id)
     }
 
     fn fits(&self, requirement: usize, id: usize) -> bool {
@@ -176,16 +220,16 @@ impl<'c> Selection<'c> {
     /// From the deepest chart up, folds the subcharts' defaults and the imports into each chart's defaults.
     fn import(&mut self, id: usize) -> Result<(), ValuesError> {
         self.members[id].subcharts.clone().into_iter().try_for_each(|subchart| self.import(subchart))?;
-        let Some(requirements) = self.members[id].requirements.clone() else { return Ok(()) };
+        let Some(requirements) = self.list(id).clone() else { return Ok(()) };
         let defaults = Map::new();
         self.apply_defaults(id, &defaults, Nulls::Keep)?;
         let imports = Map::new();
         for index in requirements {
-            self.requirements[index].import(&defaults, &imports);
+            self.requirements[index].import(&defaults, &imports, self.version);
         }
         // The copy keeps an import from being filled into the very map that it came from.
         let defaults = if imports.is_empty() { defaults } else { deep_copy(&defaults)? };
-        fill(&defaults, &imports, Nulls::Keep);
+        fill(&defaults, &imports, Nulls::Keep, self.version);
         self.members[id].merged_defaults = Some(defaults);
         Ok(())
     }
@@ -193,7 +237,7 @@ impl<'c> Selection<'c> {
 
 impl Requirement {
     /// Adds to `imports` the maps that `import-values` names, and rewrites its entries as pairs of paths.
-    fn import(&mut self, defaults: &Map, imports: &Map) {
+    fn import(&mut self, defaults: &Map, imports: &Map, version: HelmVersion) {
         let entries = std::mem::take(&mut self.dependency.import_values);
         // Helm cannot read its own rewriting, so only the first alias of a chart gets that chart's imports.
         if std::mem::replace(&mut self.imported, true) {
@@ -203,7 +247,7 @@ impl Requirement {
             if let Some(Value::Map(found)) = find(defaults, &format!("{}.{child}", self.dependency.name)) {
                 let nest = |inner: Map, key: &str| Map::from_iter([(key, inner.into())]);
                 let placed = if parent == "." { found } else { parent.rsplit('.').fold(found, nest) };
-                fill(imports, &placed, Nulls::Keep);
+                fill(imports, &placed, Nulls::Keep, version);
             }
             self.dependency.import_values.push(json!({"child": child, "parent": parent}));
         }

@@ -8,13 +8,11 @@ use gotemplate::format::NO_VALUE;
 use gotemplate::{Error, Executor, Functions, Map, Result, Str, Value};
 
 use super::{Influences, Options};
+use crate::HelmVersion;
+use crate::helm_version::PerVersion;
 
 /// The functions of a chart's templates.
-pub(super) static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
-    let mut functions = Functions::new();
-    register_functions(&mut functions);
-    functions
-});
+pub(super) static FUNCTIONS: LazyLock<PerVersion<Functions>> = LazyLock::new(|| PerVersion::new(helm_functions));
 
 /// Notes what templates read of the cluster and the revision.
 #[derive(Default)]
@@ -44,15 +42,17 @@ impl Lenient {
     }
 }
 
-/// Adds every function that Helm offers. They need the state that a `Stage` attaches.
-pub(crate) fn register_functions(functions: &mut Functions) {
-    crate::functions::register(functions);
+/// Every function that Helm offers. They need the state that a `Stage` attaches.
+pub(crate) fn helm_functions(version: HelmVersion) -> Functions {
+    let mut functions = Functions::new();
+    crate::functions::register(&mut functions, version);
     functions
         .add("include", |executor: &Executor, name: Str, dot: Value| executor.execute(name, dot))
         .add("tpl", |executor: &Executor, text: Str, dot: Value| executor.execute_text(&text, dot).map(drop_no_value))
         .add("required", required)
         .add("fail", fail)
         .add("lookup", lookup);
+    functions
 }
 
 /// Helm removes what Go prints for a missing value.

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::HelmVersion;
 use crate::model::{Chart, in_range};
 
 /// The group versions that Helm 3.19 assumes without a cluster, in its order.
@@ -25,7 +26,7 @@ const DEFAULT_API_VERSIONS: &[&str] = &[
     "apiextensions.k8s.io/v1",
 ];
 
-/// The version and the APIs of a cluster. The default is what Helm assumes without one.
+/// The version and the APIs of a cluster.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Capabilities {
     /// The version of Kubernetes.
@@ -36,11 +37,16 @@ pub struct Capabilities {
     pub has_every_api: bool,
 }
 
-impl Default for Capabilities {
-    fn default() -> Self {
+impl Capabilities {
+    /// What Helm assumes without a cluster.
+    pub fn assumed(version: HelmVersion) -> Self {
+        let behavior = version.behavior();
+        let current = |api: &'static str| {
+            behavior.replaced_apis.iter().find(|(old, _)| *old == api).map_or(Some(api), |(_, new)| *new)
+        };
         Self {
-            kube_version: KubeVersion::default(),
-            api_versions: DEFAULT_API_VERSIONS.iter().map(ToString::to_string).collect(),
+            kube_version: KubeVersion::assumed(behavior.kube_minor),
+            api_versions: DEFAULT_API_VERSIONS.iter().copied().filter_map(current).map(str::to_owned).collect(),
             has_every_api: false,
         }
     }
@@ -55,15 +61,17 @@ pub struct KubeVersion {
     pub major: String,
     /// Such as `30` or `30+`.
     pub minor: String,
-}
-
-impl Default for KubeVersion {
-    fn default() -> Self {
-        Self { version: "v1.34.0".into(), major: "1".into(), minor: "34".into() }
-    }
+    /// For a version that is only assumed, the text that `version` was cut from, which Helm 4 shows in its place.
+    pub written: Option<String>,
 }
 
 impl KubeVersion {
+    /// `v1.MINOR.0`
+    pub fn assumed(minor: u32) -> Self {
+        let version = format!("v1.{minor}.0");
+        Self { written: Some(version.clone()), version, major: "1".into(), minor: minor.to_string() }
+    }
+
     /// Whether the chart's `kubeVersion`, if it has one, allows this version.
     pub fn suits(&self, chart: &Chart) -> bool {
         let wanted = &chart.metadata().kube_version;
@@ -89,9 +97,12 @@ impl FromStr for KubeVersion {
         let numbers = numbers.map(|part| part.parse::<u64>().map(|number| number.to_string()));
         let numbers: Vec<String> = numbers.collect::<Result<_, _>>().map_err(|_| invalid())?;
         match numbers.as_slice() {
-            [major, minor, ..] if numeric.starts_with(major) && !numeric.starts_with("00") => {
-                Ok(Self { version: format!("v{}", numbers.join(".")), major: major.clone(), minor: minor.clone() })
-            }
+            [major, minor, ..] if numeric.starts_with(major) && !numeric.starts_with("00") => Ok(Self {
+                version: format!("v{}", numbers.join(".")),
+                major: major.clone(),
+                minor: minor.clone(),
+                written: Some(format!("v{}", text.strip_prefix('v').unwrap_or(text))),
+            }),
             _ => Err(invalid()),
         }
     }

@@ -9,7 +9,7 @@ use super::error::{BadOutput, Fault};
 use super::stage::Output;
 use super::{Document, Hook, HookEvent, RenderError, Rendered, install_order};
 use crate::model::fields::{Fields, WrongType};
-use crate::yaml;
+use crate::{HelmVersion, yaml};
 
 pub(super) const NOTES: &str = "NOTES.txt";
 
@@ -27,27 +27,38 @@ pub(super) struct Head {
 
 /// Splits a manifest into its trimmed, non-empty documents, where Helm splits it.
 pub(crate) fn split_documents(manifest: &str) -> Vec<&str> {
-    pieces(manifest).into_iter().filter(|piece| !piece.is_empty()).collect()
+    split_as(manifest, HelmVersion::V3)
+}
+
+/// Splits a manifest into its non-empty documents, with the blanks that this version of Helm leaves in them.
+pub(super) fn split_as(manifest: &str, version: HelmVersion) -> Vec<&str> {
+    pieces(manifest, version).into_iter().filter(|piece| !piece.is_empty()).collect()
 }
 
 /// Helm splits at any line that starts with `---`, and swallows the blanks after it. So a second `---` straight
 /// after the first is not at the start of a line any more, and stays in its piece.
-fn pieces(text: &str) -> Vec<&str> {
-    let text = text.trim();
+fn pieces(text: &str, version: HelmVersion) -> Vec<&str> {
+    let keeps_blanks = version.behavior().keeps_trailing_blanks;
+    let text = if keeps_blanks { text.trim_start() } else { text.trim() };
     let mut rest = text.strip_prefix("---").map_or(text, |rest| rest.trim_start_matches(BLANKS));
     let mut pieces = Vec::new();
     while let Some(at) = memchr::memmem::find(rest.as_bytes(), b"\n---") {
-        pieces.push(rest[..at].trim());
+        pieces.push(rest[..at].trim_end_matches(BLANKS));
         rest = rest[at + 4..].trim_start_matches(BLANKS);
     }
-    pieces.extend((!rest.is_empty()).then(|| rest.trim()));
-    pieces
+    pieces.extend((!rest.is_empty()).then_some(rest));
+    if keeps_blanks {
+        pieces.into_iter().map(str::trim_start).filter(|piece| !piece.is_empty()).collect()
+    } else {
+        pieces.into_iter().map(str::trim).collect()
+    }
 }
 
 pub(super) fn collect(
     outputs: &BTreeMap<String, Output>,
     chart_name: &str,
     subchart_notes: bool,
+    version: HelmVersion,
 ) -> Result<Rendered, RenderError> {
     let own_notes = format!("{chart_name}/templates/{NOTES}");
     let mut rendered = Rendered::default();
@@ -59,7 +70,7 @@ pub(super) fn collect(
         } else if path.ends_with(NOTES) {
             notes.extend(subchart_notes.then_some(output));
         } else {
-            add_documents(&mut rendered, path, output)
+            add_documents(&mut rendered, path, output, version)
                 .map_err(|bad| RenderError::new(Fault::Output(bad), output.influences))?;
         }
     }
@@ -68,8 +79,8 @@ pub(super) fn collect(
         rendered.notes.push_str(&String::from_utf8_lossy(text));
         rendered.notes_influences |= *influences;
     }
-    rendered.hooks.sort_by(|a, b| install_order(&a.document.kind, &b.document.kind));
-    rendered.documents.sort_by(|a, b| install_order(&a.kind, &b.kind));
+    rendered.hooks.sort_by(|a, b| install_order(&a.document.kind, &b.document.kind, version));
+    rendered.documents.sort_by(|a, b| install_order(&a.kind, &b.kind, version));
     let parts: Vec<&str> =
         rendered.documents.iter().flat_map(|document| with_source(&document.path, &document.text)).collect();
     rendered.manifest = parts.concat();
@@ -81,8 +92,8 @@ pub(super) fn with_source<'a>(path: &'a str, text: &'a str) -> [&'a str; 5] {
     ["---\n# Source: ", path, "\n", text, "\n"]
 }
 
-fn add_documents(rendered: &mut Rendered, path: &str, output: &Output) -> Result<(), BadOutput> {
-    for (text, head) in read_documents(path, &output.text)? {
+fn add_documents(rendered: &mut Rendered, path: &str, output: &Output, version: HelmVersion) -> Result<(), BadOutput> {
+    for (text, head) in read_documents(path, &output.text, version)? {
         let Head { api_version, kind, name, annotations } = head;
         let (path, text) = (path.to_owned(), text.to_owned());
         let document = Document { path, api_version, kind, name, text, influences: output.influences };
@@ -96,7 +107,11 @@ fn add_documents(rendered: &mut Rendered, path: &str, output: &Output) -> Result
 }
 
 /// The documents of one template's output. All must be YAML.
-pub(super) fn read_documents<'a>(path: &str, output: &'a [u8]) -> Result<Vec<(&'a str, Head)>, BadOutput> {
+pub(super) fn read_documents<'a>(
+    path: &str,
+    output: &'a [u8],
+    version: HelmVersion,
+) -> Result<Vec<(&'a str, Head)>, BadOutput> {
     let lines_before = |offset: usize| memchr::memchr_iter(b'\n', &output[..offset]).count();
     let bad = |line: usize, cause: String| BadOutput {
         path: path.to_owned(),
@@ -115,7 +130,7 @@ pub(super) fn read_documents<'a>(path: &str, output: &'a [u8]) -> Result<Vec<(&'
         })?;
         Ok((piece, head(&document).map_err(|cause| bad(lines_above() + 1, cause.to_string()))?))
     };
-    pieces(text).into_iter().map(read).collect()
+    pieces(text, version).into_iter().map(read).collect()
 }
 
 fn head(document: &serde_json::Value) -> Result<Head, WrongType> {

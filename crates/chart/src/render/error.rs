@@ -2,7 +2,11 @@
 
 use std::fmt;
 
+use gotemplate::ErrorKind;
+
 use super::{Influences, Violation};
+use crate::functions::MUST_ENCODERS;
+use crate::helm_version::TRY_HELM_4;
 use crate::model::ValuesError;
 use crate::model::schema::MISSING;
 
@@ -19,6 +23,8 @@ const MAX_VIOLATIONS_SHOWN: usize = 30;
 pub struct RenderError {
     fault: Box<Fault>,
     influences: Influences,
+    /// Whether Helm 4 would not give it.
+    is_helm_3_only: bool,
 }
 
 #[derive(Debug)]
@@ -46,7 +52,30 @@ pub(super) struct BadOutput {
 
 impl RenderError {
     pub(super) fn new(fault: Fault, influences: Influences) -> Self {
-        Self { fault: Box::new(fault), influences }
+        let is_helm_3_only = matches!(&fault, Fault::Template(cause) if needs_helm_4(cause));
+        Self { fault: Box::new(fault), influences, is_helm_3_only }
+    }
+
+    /// Notes whether Helm 4 gets past this fault. `helm_4` renders by its rules, and gives its error if it has one.
+    pub(super) fn compared_with(mut self, helm_4: impl FnOnce() -> Option<Self>) -> Self {
+        // Another try could only take as long again, or succeed by chance.
+        let is_futile = self.template_error().is_some_and(|cause| cause.kind() == ErrorKind::Limit);
+        if self.is_helm_3_only || is_futile || self.influences.volatile {
+            return self;
+        }
+        self.is_helm_3_only = match (helm_4(), self.template_error()) {
+            (None, _) => true,
+            // A chart that demands Helm 4 may go on to demand a value.
+            (Some(other), Some(cause)) if cause.kind() == ErrorKind::Raised => {
+                other.template_error().is_some_and(|other| other.locations() != cause.locations())
+            }
+            _ => false,
+        };
+        self
+    }
+
+    fn template_error(&self) -> Option<&gotemplate::Error> {
+        if let Fault::Template(cause) = &*self.fault { Some(cause) } else { None }
     }
 
     /// What the failing template had consulted. If that includes the cluster, it may succeed once the
@@ -58,7 +87,7 @@ impl RenderError {
     /// The message with `origin(path)`, the layer that set the value, beside each schema violation, and with all
     /// text that may come from values passed through `redact` before it is cut or numbered.
     pub fn explain(&self, origin: &dyn Fn(&str) -> Option<String>, redact: &dyn Fn(&str) -> String) -> String {
-        match &*self.fault {
+        let message = match &*self.fault {
             Fault::Library(name) => format!("{name} is a library chart, which only other charts can use"),
             Fault::MissingDependencies(names) => format!(
                 "Chart.yaml names dependencies that are missing from charts/: {names}; \
@@ -74,8 +103,14 @@ impl RenderError {
             }
             Fault::Template(cause) => shorten(&explain_template(cause, redact), MAX_TEMPLATE_MESSAGE_CHARS),
             Fault::Output(output) => output.explain(redact),
-        }
+        };
+        if self.is_helm_3_only { format!("{message}\n\n{TRY_HELM_4}") } else { message }
     }
+}
+
+/// Whether a template failed for naming a function that only Helm 4 has.
+pub(crate) fn needs_helm_4(error: &gotemplate::Error) -> bool {
+    MUST_ENCODERS.iter().any(|name| error.message().ends_with(&format!("function {name:?} not defined")))
 }
 
 fn list_violations(violations: &[Violation], origin: &dyn Fn(&str) -> Option<String>) -> String {

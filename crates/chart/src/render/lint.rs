@@ -12,7 +12,7 @@ use super::error::Fault;
 use super::{Options, ReleaseInfo, RenderError, Stage, on_large_stack, validate};
 use crate::functions::Entropy;
 use crate::model::{Chart, File, Metadata, Selection, coalesce_tables, in_range, read_metadata};
-use crate::yaml;
+use crate::{HelmVersion, yaml};
 
 const WORKLOADS: [&str; 4] = ["Deployment", "ReplicaSet", "DaemonSet", "StatefulSet"];
 
@@ -23,12 +23,13 @@ pub fn lint(
     chart: &Chart,
     values: &Value,
     namespace: &str,
+    version: HelmVersion,
     skip_schema_validation: bool,
     redact: &dyn Fn(&str) -> String,
 ) -> Vec<String> {
     let mut findings: Vec<String> = check_chart_file(chart).iter().map(|text| format!("Chart.yaml: {text}")).collect();
     findings.extend(chart.templates.iter().flat_map(|template| check_source(&template.file)));
-    match on_large_stack(|| check_output(chart, values, namespace, skip_schema_validation)) {
+    match on_large_stack(|| check_output(chart, values, namespace, version, skip_schema_validation)) {
         Ok(found) => findings.extend(found.iter().map(|finding| redact(finding))),
         Err(error) => findings.push(error.explain(&|_| None, redact)),
     }
@@ -121,16 +122,17 @@ fn check_output(
     chart: &Chart,
     values: &Value,
     namespace: &str,
+    version: HelmVersion,
     skip_schema_validation: bool,
 ) -> Result<Vec<String>, RenderError> {
-    let selection = Selection::new(chart, values)?;
+    let selection = Selection::new(chart, values, version)?;
     let coalesced = selection.coalesce(values)?;
     if !skip_schema_validation {
         check_own_values(&selection, values)?;
         validate::against_schemas(&selection, &coalesced)?;
     }
 
-    let options = Options::offline(ReleaseInfo::install("test-release", namespace));
+    let options = Options::offline(ReleaseInfo::install("test-release", namespace).following(version));
     let mut stage = Stage::with_selection(&selection, coalesced, &options, &FUNCTIONS, Rc::new(Entropy::preview()))?;
     if let Some(gotemplate::Value::Map(release)) = stage.scope.get("Release") {
         release.insert("IsInstall", false);
@@ -142,7 +144,7 @@ fn check_output(
     for (path, output) in stage.run(None)?.iter().filter(|(path, _)| path.starts_with(&own) && path.ends_with(".yaml"))
     {
         let has_selector = output.text.contains_str("matchLabels") || output.text.contains_str("matchExpressions");
-        for (text, head) in read_documents(path, &output.text).map_err(Fault::Output)? {
+        for (text, head) in read_documents(path, &output.text, version).map_err(Fault::Output)? {
             if WORKLOADS.contains(&head.kind.as_str()) && !has_selector {
                 findings.push(format!("{path}: {} {:?} needs matchLabels or matchExpressions", head.kind, head.name));
             } else if head.kind == "List" && has_kept_item(text) {
@@ -160,7 +162,7 @@ fn check_own_values(selection: &Selection, values: &Value) -> Result<(), Fault> 
         return Ok(());
     }
     let values = values.as_object().map(Map::from).unwrap_or_default();
-    coalesce_tables(&values, &Map::from(&chart.values));
+    coalesce_tables(&values, &Map::from(selection.own_defaults(Selection::ROOT)?), selection.version);
     let violations = validate::check_chart(selection, Selection::ROOT, &values, "")?;
     if violations.is_empty() { Ok(()) } else { Err(Fault::Schema(violations)) }
 }

@@ -1,7 +1,8 @@
 //! A render as `helm template` prints it: the manifest, then the hooks.
 
-use super::documents::with_source;
-use super::{Hook, Rendered, split_documents};
+use super::documents::{split_as, with_source};
+use super::{Hook, Rendered};
+use crate::HelmVersion;
 use crate::model::Glob;
 
 /// The text that `helm template` prints.
@@ -45,15 +46,15 @@ impl Listing {
         &self.0
     }
 
-    fn documents(&self) -> Vec<Listed<'_>> {
-        let documents = split_documents(&self.0).into_iter().enumerate();
+    fn documents(&self, version: HelmVersion) -> Vec<Listed<'_>> {
+        let documents = split_as(&self.0, version).into_iter().enumerate();
         documents.map(|(index, text)| Listed { index, template: template_of(text).unwrap_or_default(), text }).collect()
     }
 
     /// For each pattern in turn, such as `templates/*.yaml`, the documents of the templates that it matches. With no
     /// patterns, every document.
-    pub fn show_only(&self, patterns: &[String]) -> Result<Vec<Listed<'_>>, UnknownTemplate> {
-        let documents = self.documents();
+    pub fn show_only(&self, patterns: &[String], version: HelmVersion) -> Result<Vec<Listed<'_>>, UnknownTemplate> {
+        let documents = self.documents(version);
         if patterns.is_empty() {
             return Ok(documents);
         }

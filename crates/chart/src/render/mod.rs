@@ -1,4 +1,4 @@
-//! Rendering a chart with values into manifests, hooks and notes, as Helm 3.19 does.
+//! Rendering a chart with values into manifests, hooks and notes, as the release's version of Helm does.
 
 mod calls;
 mod capabilities;
@@ -13,6 +13,7 @@ mod output;
 mod preview;
 mod probe;
 mod stage;
+mod stream;
 mod validate;
 
 use std::rc::Rc;
@@ -20,22 +21,23 @@ use std::{panic, thread};
 
 use serde_json::Value;
 
-pub(crate) use calls::{Trace, drop_no_value, register_functions};
+pub(crate) use calls::{Trace, drop_no_value, helm_functions};
 pub use capabilities::{Capabilities, InvalidKubeVersion, KubeVersion};
 pub(crate) use documents::split_documents;
 pub use error::RenderError;
+pub(crate) use error::needs_helm_4;
 pub use gotemplate::limits::set_step_limit;
 pub use lint::lint;
 pub use listing::{Listed, Listing, UnknownTemplate};
 pub(crate) use objects::VALUES;
 pub use options::{Lookup, LookupError, Options, ReleaseInfo};
-use order::install_order;
-pub use order::uninstall_order;
+pub use order::{install_order, uninstall_order};
 pub use output::{Document, Hook, HookEvent, Influences, Rendered};
 pub use preview::{Draw, Preview, preview};
 pub(crate) use probe::probe;
 pub(crate) use stage::Stage;
 
+use crate::HelmVersion;
 use crate::functions::Entropy;
 use crate::model::Violation;
 use crate::model::{Chart, Selection};
@@ -45,18 +47,29 @@ use error::Fault;
 pub fn render(chart: &Chart, values: &Value, options: &Options) -> Result<Rendered, RenderError> {
     check_installable(chart)?;
     on_large_stack(|| {
-        let selection = Selection::new(chart, values)?;
-        let values = selection.coalesce(values)?;
-        if !options.skip_schema_validation {
-            validate::against_schemas(&selection, &values)?;
-        }
-        check_kube_version(chart, &options.capabilities.kube_version)?;
-
-        let entropy = Rc::new(if options.preview { Entropy::preview() } else { Entropy::system() });
-        let outputs = Stage::with_selection(&selection, values, options, &calls::FUNCTIONS, entropy)?.run(None)?;
-        let rendered = documents::collect(&outputs, &chart.metadata().name, options.subchart_notes)?;
-        Ok(Rendered { crds: selection.crds(), ..rendered })
+        run(chart, values, options).map_err(|error| {
+            if options.release.helm_version == HelmVersion::LATEST {
+                return error;
+            }
+            let release = options.release.clone().following(HelmVersion::LATEST);
+            error.compared_with(|| run(chart, values, &Options { release, preview: true, ..options.clone() }).err())
+        })
     })
+}
+
+fn run(chart: &Chart, values: &Value, options: &Options) -> Result<Rendered, RenderError> {
+    let version = options.release.helm_version;
+    let selection = Selection::new(chart, values, version)?;
+    let values = selection.coalesce(values)?;
+    if !options.skip_schema_validation {
+        validate::against_schemas(&selection, &values)?;
+    }
+    check_kube_version(chart, &options.capabilities.kube_version)?;
+
+    let entropy = Rc::new(if options.preview { Entropy::preview() } else { Entropy::system() });
+    let outputs = Stage::with_selection(&selection, values, options, &calls::FUNCTIONS, entropy)?.run(None)?;
+    let rendered = documents::collect(&outputs, &chart.metadata().name, options.subchart_notes, version)?;
+    Ok(Rendered { crds: selection.crds(), ..rendered })
 }
 
 /// Runs `work` on a thread whose stack outlasts every limit of the template language.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Capabilities;
+use crate::HelmVersion;
 
 /// Everything besides the chart and its values that a render depends on.
 #[derive(Clone)]
@@ -27,8 +28,8 @@ impl Options {
     /// The options of `helm template`: no cluster, and Helm's default capabilities.
     pub fn offline(release: ReleaseInfo) -> Self {
         Self {
+            capabilities: Arc::new(Capabilities::assumed(release.helm_version)),
             release,
-            capabilities: Arc::default(),
             lookup: None,
             subchart_notes: false,
             skip_schema_validation: false,
@@ -48,12 +49,25 @@ pub struct ReleaseInfo {
     pub revision: u32,
     /// An upgrade rather than an install.
     pub is_upgrade: bool,
+    /// Whose rendering it follows.
+    pub helm_version: HelmVersion,
 }
 
 impl ReleaseInfo {
-    /// The first revision of a release.
+    /// The first revision of a release that follows Helm 3.
     pub fn install(name: impl Into<String>, namespace: impl Into<String>) -> Self {
-        Self { name: name.into(), namespace: namespace.into(), revision: 1, is_upgrade: false }
+        Self {
+            name: name.into(),
+            namespace: namespace.into(),
+            revision: 1,
+            is_upgrade: false,
+            helm_version: HelmVersion::V3,
+        }
+    }
+
+    /// The same, following another version of Helm.
+    pub fn following(self, helm_version: HelmVersion) -> Self {
+        Self { helm_version, ..self }
     }
 }
 

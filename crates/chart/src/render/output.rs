@@ -43,7 +43,7 @@ pub struct Document {
     pub kind: String,
     /// Its `metadata.name`; empty if it has none.
     pub name: String,
-    /// The YAML, without surrounding blanks.
+    /// The YAML, without the blanks before it. Helm 3 also drops those after it.
     pub text: String,
     /// What the template depends on.
     pub influences: Influences,

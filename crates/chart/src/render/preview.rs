@@ -35,7 +35,8 @@ pub struct Preview {
 pub fn preview(chart: &Chart, values: &Value, options: &Options, draw: Draw) -> Result<Preview, RenderError> {
     check_installable(chart)?;
     on_large_stack(|| {
-        let selection = Selection::new(chart, values)?;
+        let version = options.release.helm_version;
+        let selection = Selection::new(chart, values, version)?;
         let values = selection.coalesce(values)?;
         let is_refused = (!options.skip_schema_validation && validate::against_schemas(&selection, &values).is_err())
             || check_kube_version(chart, &options.capabilities.kube_version).is_err();
@@ -46,13 +47,13 @@ pub fn preview(chart: &Chart, values: &Value, options: &Options, draw: Draw) -> 
         let mut failed = Vec::new();
         let mut outputs = stage.run(Some(&mut failed))?;
         let name = &chart.metadata().name;
-        let rendered = documents::collect(&outputs, name, options.subchart_notes).or_else(|_| {
+        let rendered = documents::collect(&outputs, name, options.subchart_notes, version).or_else(|_| {
             let (sound, broken): (BTreeMap<_, _>, BTreeMap<_, _>) =
                 std::mem::take(&mut outputs).into_iter().partition(|(path, output)| {
-                    path.ends_with(NOTES) || documents::read_documents(path, &output.text).is_ok()
+                    path.ends_with(NOTES) || documents::read_documents(path, &output.text, version).is_ok()
                 });
             failed.extend(broken.into_keys());
-            documents::collect(&sound, name, options.subchart_notes)
+            documents::collect(&sound, name, options.subchart_notes, version)
         })?;
         let has_faults = is_refused || lenient.was_needed() || !failed.is_empty();
         Ok(Preview { rendered: Rendered { crds: selection.crds(), ..rendered }, failed, has_faults })

@@ -9,16 +9,17 @@ use serde_json::{Value, json};
 
 use super::calls::{FUNCTIONS, Lenient};
 use super::{Capabilities, Lookup, LookupError, Options, ReleaseInfo, RenderError, Stage, on_large_stack};
+use crate::HelmVersion;
 use crate::functions::Entropy;
 use crate::model::{Chart, Selection};
 
 /// The output of each template in two renders that take opposite branches: an install into a cluster that has
 /// nothing, and an upgrade in one that has every API and every object. A template that fails is left out.
-pub(crate) fn probe(chart: &Chart, values: &Value, name: &str, namespace: &str) -> Vec<String> {
-    let install = Options::offline(ReleaseInfo::install(name, namespace));
+pub(crate) fn probe(chart: &Chart, values: &Value, name: &str, namespace: &str, version: HelmVersion) -> Vec<String> {
+    let install = Options::offline(ReleaseInfo::install(name, namespace).following(version));
     let upgrade = Options {
         release: ReleaseInfo { revision: 2, is_upgrade: true, ..install.release.clone() },
-        capabilities: Arc::new(Capabilities { has_every_api: true, ..Capabilities::default() }),
+        capabilities: Arc::new(Capabilities { has_every_api: true, ..Capabilities::assumed(version) }),
         lookup: Some(Arc::new(EveryObject)),
         ..install.clone()
     };
@@ -27,7 +28,7 @@ pub(crate) fn probe(chart: &Chart, values: &Value, name: &str, namespace: &str) 
 }
 
 fn run(chart: &Chart, values: &Value, options: &Options) -> Result<Vec<String>, RenderError> {
-    let selection = Selection::new(chart, values)?;
+    let selection = Selection::new(chart, values, options.release.helm_version)?;
     let entropy = Rc::new(Entropy::probe());
     let mut stage = Stage::with_selection(&selection, selection.coalesce(values)?, options, &FUNCTIONS, entropy)?;
     stage.executor = stage.executor.with_state(Rc::new(Lenient::default()));

@@ -11,9 +11,10 @@ use gotemplate::{ErrorKind, Executor, Functions, Map, Template, TemplateSet, Val
 use super::calls::{self, Trace};
 use super::documents::NOTES;
 use super::error::Fault;
-use super::objects::{self, VALUES};
-use super::{Influences, Options, RenderError};
+use super::{Influences, Options, RenderError, objects};
+use crate::HelmVersion;
 use crate::functions::{Entropy, Usage};
+use crate::helm_version::PerVersion;
 use crate::model::{Chart, Selection, TemplateFile, find};
 
 /// How many calls of one named template may be in progress at once. It is Helm's limit.
@@ -26,6 +27,7 @@ pub(crate) struct Stage {
     pub(crate) scope: Map,
     pub(crate) trace: Rc<Trace>,
     entropy: Rc<Entropy>,
+    version: HelmVersion,
     release: Map,
     /// The scopes of all the charts.
     scopes: Vec<Map>,
@@ -53,14 +55,16 @@ impl Stage {
         chart: Option<&Chart>,
         values: &serde_json::Value,
         options: &Options,
-        functions: &'static Functions,
+        functions: &'static PerVersion<Functions>,
         entropy: Rc<Entropy>,
     ) -> Result<Self, RenderError> {
         let no_chart = Chart::default();
-        let selection = Selection::new(chart.unwrap_or(&no_chart), values)?;
+        let selection = Selection::new(chart.unwrap_or(&no_chart), values, options.release.helm_version)?;
         let stage = Self::with_selection(&selection, selection.coalesce(values)?, options, functions, entropy)?;
         let base_path = format!("{}/templates", selection.name(Selection::ROOT));
-        stage.scope.insert("Template", objects::template(&format!("{base_path}/values.yaml"), &base_path));
+        stage
+            .scope
+            .insert("Template", objects::template(&format!("{base_path}/values.yaml"), &base_path, stage.version));
         Ok(stage)
     }
 
@@ -69,25 +73,27 @@ impl Stage {
         selection: &Selection,
         values: Map,
         options: &Options,
-        functions: &'static Functions,
+        functions: &'static PerVersion<Functions>,
         entropy: Rc<Entropy>,
     ) -> Result<Self, RenderError> {
+        let version = selection.version;
+        let functions = &functions[version];
         let trace = Rc::new(Trace::default());
         let mut builder = Builder {
             selection,
             release: objects::watch_revision(objects::release(&options.release), &trace),
             scopes: Vec::new(),
-            capabilities: objects::capabilities(&options.capabilities, &trace),
+            capabilities: objects::capabilities(&options.capabilities, version, &trace),
             templates: BTreeMap::new(),
         };
-        let scope = builder.add_chart(Selection::ROOT, values).with_type(&VALUES);
+        let scope = builder.add_chart(Selection::ROOT, values).with_type(objects::values_type(version));
 
         // Deeper charts come first, so that a parent's `define` replaces a subchart's.
         let mut templates: Vec<_> = builder.templates.into_values().rev().collect();
         templates.sort_by_cached_key(|(job, _)| Reverse(job.path.matches('/').count()));
         let mut set = TemplateSet::new();
         for (job, file) in &templates {
-            set.add(&job.path, parse(&job.path, file, functions).map_err(Fault::Template)?);
+            set.add(&job.path, parse(&job.path, file, functions, version).map_err(Fault::Template)?);
         }
         let executor = Executor::new(Arc::new(set), functions)
             .with_recursion_limit(MAX_INCLUDE_DEPTH)
@@ -95,7 +101,7 @@ impl Stage {
             .with_state(trace.clone())
             .with_state(Rc::new(options.clone()));
         let jobs = templates.into_iter().map(|(job, _)| job).filter(|job| !is_partial(&job.path)).collect();
-        Ok(Self { executor, scope, trace, entropy, release: builder.release, scopes: builder.scopes, jobs })
+        Ok(Self { executor, scope, trace, entropy, version, release: builder.release, scopes: builder.scopes, jobs })
     }
 
     /// Runs each template, and gives the outputs by path. Given `failed`, it notes there each template that fails
@@ -131,8 +137,9 @@ impl Stage {
     }
 
     fn execute(&self, Job { path, base_path, scope }: &Job) -> gotemplate::Result<Vec<u8>> {
-        scope.insert("Template", objects::template(path, base_path));
-        self.executor.execute(path, scope.clone().with_type(&VALUES).into()).map(calls::drop_no_value)
+        scope.insert("Template", objects::template(path, base_path, self.version));
+        let scope = scope.clone().with_type(objects::values_type(self.version));
+        self.executor.execute(path, scope.into()).map(calls::drop_no_value)
     }
 
     fn watch_revision_again(&mut self) {
@@ -168,7 +175,7 @@ impl Builder<'_> {
             ("Files", objects::files(&chart.files)),
             ("Release", self.release.clone().into()),
             ("Subcharts", subcharts.into()),
-            ("Values", values.with_type(&VALUES).into()),
+            ("Values", values.with_type(objects::values_type(selection.version)).into()),
         ]);
         self.scopes.push(scope.clone());
 
@@ -190,8 +197,14 @@ fn is_partial(path: &str) -> bool {
 }
 
 /// A parsed template points into its table of functions, so only those of the usual table are kept.
-fn parse(path: &str, template: &TemplateFile, functions: &'static Functions) -> gotemplate::Result<Arc<Template>> {
+fn parse(
+    path: &str,
+    template: &TemplateFile,
+    functions: &'static Functions,
+    version: HelmVersion,
+) -> gotemplate::Result<Arc<Template>> {
     let parse = || Template::parse(path, template.file.data.clone(), functions).map(Arc::new);
-    let kept = ptr::eq(functions, &*calls::FUNCTIONS).then(|| template.parsed.get_or_init(|| parse().ok()));
+    let kept =
+        ptr::eq(functions, &calls::FUNCTIONS[version]).then(|| template.parsed[version].get_or_init(|| parse().ok()));
     kept.cloned().flatten().map_or_else(parse, Ok)
 }

@@ -34,7 +34,7 @@ pub(super) fn check_chart(selection: &Selection, id: usize, values: &Map, path: 
     let mut values = gotemplate::Value::Map(values.clone()).to_json().map_err(ValuesError::from)?;
     make_integers(&mut values);
     let fetcher = selection.chart(Selection::ROOT).schema_fetcher.as_ref();
-    let checked = schema.check(&values, (selection.name(id), path), fetcher);
+    let checked = schema.check(&values, (selection.name(id), path), fetcher, selection.version);
     checked.map_err(|cause| Fault::BadSchema { chart: selection.path(id), cause })
 }
 

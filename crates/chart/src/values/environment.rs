@@ -81,7 +81,12 @@ impl Declarations for Table<'_> {
 }
 
 fn read_file(text: &str, values: &mut BTreeMap<String, BTreeMap<String, Entry>>) -> Result<(), Error> {
-    let Some(root) = layer::single_document(yaml::read_nodes(text)?)? else { return Ok(()) };
+    let mut documents = layer::not_empty(yaml::read_nodes(text)?);
+    let Some(root) = documents.next() else { return Ok(()) };
+    if let Some(second) = documents.next() {
+        let fault = "a second YAML document holds values; give each document as a file of its own";
+        return Err(Cause::EnvironmentFile(fault.into()).on_line(second.line as u32));
+    }
     expect_keys(&root, &["values"])?;
     for value in list(&root, "values")? {
         expect_keys(value, &["name", "environments"])?;

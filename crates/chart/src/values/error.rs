@@ -26,8 +26,8 @@ pub enum Cause {
     #[error("expected a map of keys to values, but found {0}")]
     NotAMap(&'static str),
     #[error(
-        "a second YAML document holds values. Helm 3 would drop it and Helm 4 would merge it, so make each document \
-         a separate layer, as in `values = split(\"\\n---\\n\", file(\"values.yaml\"))`"
+        "a second YAML document holds values. Helm 3 would drop it, so set helm_version = \"4\" to merge the \
+         documents, or make each a separate layer, as in `values = split(\"\\n---\\n\", file(\"values.yaml\"))`"
     )]
     SeveralDocuments,
     #[error("cannot set {name}: {cause}")]

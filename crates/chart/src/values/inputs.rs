@@ -126,8 +126,8 @@ impl Layer {
         Self { label: label.into(), secrecy: Secrecy::Plain, body }
     }
 
-    /// Checks the syntax, with no chart and no other layer. With `has_environment`, any placeholder is taken to be
-    /// declared.
+    /// Checks the syntax, with no chart and no other layer, and passes what any version of Helm reads. With
+    /// `has_environment`, any placeholder is taken to be declared.
     pub fn check(&self, has_environment: bool) -> Result<(), Error> {
         layer::check(self, has_environment)
     }

@@ -9,6 +9,7 @@ use super::merge::defaults::{self, Subcharts};
 use super::merge::{Merger, templates};
 use super::tree::{CHART, Origin, Shape, Tree};
 use super::{Cause, Cloak, Context, Error, Inputs, Interpret, Patch, Redactor, Resolved, Secrecy, interpret};
+use crate::HelmVersion;
 use crate::model::Chart;
 
 /// Merges the layers into the values that a release record holds. It reads nothing but its arguments, and the cluster
@@ -22,14 +23,15 @@ pub fn resolve(inputs: &Inputs, context: &Context) -> Result<Resolved, Error> {
     let Some(chart) = context.chart else { return pipeline.over_defaults(&Value::Object(Default::default())) };
     // The values decide which subcharts are enabled, and so what the defaults are. The plain merge nearly always
     // decides as the final values do; where it does not, a second round has the right defaults.
-    let guess = defaults_of(chart, &merged.to_value()).unwrap_or_else(|_| chart.all_defaults());
+    let version = context.options.release.helm_version;
+    let guess = defaults_of(chart, &merged.to_value(), version).unwrap_or_else(|_| chart.all_defaults(version));
     let resolved = pipeline.over_defaults(&guess)?;
-    let defaults = defaults_of(chart, &resolved.values)?;
+    let defaults = defaults_of(chart, &resolved.values, version)?;
     if defaults == guess { Ok(resolved) } else { pipeline.over_defaults(&defaults) }
 }
 
-pub(super) fn defaults_of(chart: &Chart, values: &Value) -> Result<Value, Error> {
-    chart.defaults(values).map_err(|mismatch| Cause::Chart(mismatch.to_string()).into())
+pub(super) fn defaults_of(chart: &Chart, values: &Value, version: HelmVersion) -> Result<Value, Error> {
+    chart.defaults(values, version).map_err(|mismatch| Cause::Chart(mismatch.to_string()).into())
 }
 
 struct Pipeline<'a> {
@@ -44,7 +46,9 @@ impl<'a> Pipeline<'a> {
     fn parse(inputs: &'a Inputs, context: &'a Context) -> Result<Self, Error> {
         let table = inputs.environment.as_ref().map(|environment| environment.table()).transpose()?;
         let declarations = table.as_ref().map(|table| table as &dyn Declarations);
-        let changes = inputs.layers.iter().map(|layer| layer::parse(layer, declarations)).collect::<Result<_, _>>()?;
+        let version = context.options.release.helm_version;
+        let changes =
+            inputs.layers.iter().map(|layer| layer::parse(layer, declarations, version)).collect::<Result<_, _>>()?;
         Ok(Self { inputs, context, changes, labels: inputs.layers.iter().map(|layer| layer.label.clone()).collect() })
     }
 
@@ -103,7 +107,7 @@ impl<'a> Pipeline<'a> {
     }
 
     fn finish(&self, tree: Tree) -> Resolved {
-        let mut resolved = Resolved::new(tree, self.labels.clone());
+        let mut resolved = Resolved::new(tree, self.labels.clone(), self.context.options.release.helm_version);
         resolved.secrets.extend(self.inputs.sensitive_paths.iter().map(|path| (path.clone(), Secrecy::Sensitive)));
         resolved.warnings = self.inputs.layers.iter().filter_map(layer::warning).collect();
         resolved

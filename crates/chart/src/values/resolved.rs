@@ -8,6 +8,7 @@ use super::merge::defaults::{GLOBAL, Subcharts};
 use super::resolve::defaults_of;
 use super::tree::{Origin, Tree};
 use super::{Cause, Error, Path, Secrecy, Secrets, Step};
+use crate::HelmVersion;
 use crate::model::Chart;
 use crate::yaml::{self, Content, Node};
 
@@ -16,6 +17,8 @@ use crate::yaml::{self, Content, Node};
 pub struct Resolved {
     /// The user's values as a release record holds them: a map with no directives or expressions left in it.
     pub values: Value,
+    /// Whose rules they were merged by.
+    pub helm_version: HelmVersion,
     /// The declared secrets among them.
     pub secrets: Secrets,
     /// The paths whose value follows from `now` or `.Release.Revision`.
@@ -53,13 +56,14 @@ pub struct Overridden {
 }
 
 impl Resolved {
-    pub(super) fn new(tree: Tree, labels: Vec<String>) -> Self {
+    pub(super) fn new(tree: Tree, labels: Vec<String>, helm_version: HelmVersion) -> Self {
         let mut marks = Marks::default();
         marks.collect(&tree, Secrecy::Plain, false);
         let Marks { secrets, volatile, .. } = marks;
         let (values, warnings) = (tree.to_value(), Vec::new());
         Self {
             values,
+            helm_version,
             secrets,
             volatile,
             used_seed: false,
@@ -74,10 +78,12 @@ impl Resolved {
 
     /// The same with `values` as the chart's templates see them: over its defaults, with globals passed down.
     pub fn with_defaults(mut self, chart: &Chart) -> Result<Self, Error> {
-        self.defaults = Some(defaults_of(chart, &self.values)?);
-        self.values = chart.coalesce(&self.values).map_err(|mismatch| Cause::Chart(mismatch.to_string()))?;
+        self.defaults = Some(defaults_of(chart, &self.values, self.helm_version)?);
+        self.values =
+            chart.coalesce(&self.values, self.helm_version).map_err(|mismatch| Cause::Chart(mismatch.to_string()))?;
         let documents = chart.values_file.iter().flat_map(|text| yaml::read_nodes(text).unwrap_or_default());
-        documents.take(1).for_each(|root| collect_lines(&root, &Path::default(), &mut self.default_lines));
+        let count = if self.helm_version.behavior().merges_documents { usize::MAX } else { 1 };
+        documents.take(count).for_each(|root| collect_lines(&root, &Path::default(), &mut self.default_lines));
         pass_secrets_down(&mut self.secrets, &Path::default(), &Subcharts::of(chart));
         Ok(self)
     }

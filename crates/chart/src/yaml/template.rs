@@ -93,8 +93,8 @@ fn structure(writer: &mut Writer, object: &dyn Object, walk: &mut Walk) -> Resul
         }
         ("time.Duration", _) => directly(writer, &object.string().map_or(Value::Nil, Value::Str), walk),
         (_, Value::Map(_)) => {
-            let fields: Vec<_> =
-                object.fields().into_iter().map(|(name, value)| (name.to_lowercase(), value)).collect();
+            let exported = object.fields().into_iter().filter(|(name, _)| name.starts_with(char::is_uppercase));
+            let fields: Vec<_> = exported.map(|(name, value)| (name.to_lowercase(), value)).collect();
             let fields = fields.iter().map(|(name, value)| (name.as_str(), value)).collect();
             writer.entries(fields, |writer, value| directly(writer, value, walk))
         }

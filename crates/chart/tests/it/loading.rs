@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::process::Command;
 
+use chart::HelmVersion;
 use chart::model::{Chart, File, MAX_ENTRIES, MAX_FILE_BYTES, MAX_SUBCHART_DEPTH};
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -119,7 +120,7 @@ fn subcharts_are_limited_in_depth_and_in_number() {
     let multiplying =
         nested(10, &json!({"name": "a", "version": "1.0.0", "dependencies": aliases}).to_string()).unwrap();
     assert_eq!(listing(&multiplying, "").unwrap_err(), "the chart uses more than the limit of 2000 subcharts");
-    assert!(multiplying.all_defaults().is_object());
+    assert!(multiplying.all_defaults(HelmVersion::V3).is_object());
 }
 
 #[cfg(unix)]
@@ -183,17 +184,17 @@ fn the_digest_follows_content_and_not_packing() {
 #[test]
 fn a_record_holds_the_merged_defaults_and_tells_another_chart() {
     let chart = family().load();
-    let record = chart.to_record(&json!({})).unwrap();
+    let record = chart.to_record(&json!({}), HelmVersion::V3).unwrap();
     assert_eq!(record["values"], json!({"size": 1.0, "db": {"use": true, "global": {}}}));
     assert_eq!(record["metadata"]["dependencies"][0]["name"], "db");
     assert_eq!(record["templates"], json!([{"name": "templates/a.yaml", "data": "YTogMQo="}]));
 
     let stored = serde_json::from_str(&chart::json::to_string(&record)).unwrap();
-    assert!(chart.matches_record(&stored, &json!({})));
-    assert!(!chart.matches_record(&stored, &json!({"db": {"use": false}})));
+    assert!(chart.matches_record(&stored, &json!({}), HelmVersion::V3));
+    assert!(!chart.matches_record(&stored, &json!({"db": {"use": false}}), HelmVersion::V3));
     for (path, text) in [("values.yaml", "size: 2"), ("templates/a.yaml", "a: 2"), ("templates/b.yaml", "")] {
         let edited = family();
         edited.write(path, text);
-        assert!(!edited.load().matches_record(&stored, &json!({})), "{path}");
+        assert!(!edited.load().matches_record(&stored, &json!({}), HelmVersion::V3), "{path}");
     }
 }

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use chart::HelmVersion;
 use chart::model::Chart;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -13,6 +14,14 @@ use serde_json::Value;
 /// The generator of a property test. `TEST_SEED` tries other cases.
 pub(crate) fn rng() -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(std::env::var("TEST_SEED").map_or(1, |seed| seed.parse().expect("TEST_SEED is a number")))
+}
+
+/// The real program.
+pub(crate) fn helm_command(version: HelmVersion) -> Command {
+    Command::new(match version {
+        HelmVersion::V3 => "helm".into(),
+        HelmVersion::V4 => std::env::var_os("HELM4").expect("HELM4 is not set. Run the tests with scripts/test"),
+    })
 }
 
 pub(crate) struct TestChart(tempfile::TempDir);
@@ -45,7 +54,12 @@ impl TestChart {
 
     /// The output of `helm template`, run in the chart's folder, or its complaint.
     pub(crate) fn helm(&self, arguments: &[&str]) -> Result<String, String> {
-        let mut helm = Command::new("helm");
+        self.helm_of(HelmVersion::V3, arguments)
+    }
+
+    /// The same from either version.
+    pub(crate) fn helm_of(&self, version: HelmVersion, arguments: &[&str]) -> Result<String, String> {
+        let mut helm = helm_command(version);
         helm.args(["template", "release", "."]).args(arguments).current_dir(self.0.path());
         let done = helm.output().expect("`helm` is not on PATH. Run the tests with scripts/test, which installs it");
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();

@@ -3,8 +3,9 @@
 use std::process::Command;
 use std::sync::Arc;
 
+use chart::HelmVersion;
 use chart::model::SchemaFetcher;
-use chart::render::{Capabilities, HookEvent, Influences, KubeVersion, Lookup, LookupError, Options, ReleaseInfo};
+use chart::render::{Capabilities, HookEvent, Influences, Listing, Lookup, LookupError, Options, ReleaseInfo};
 use chart::render::{lint, render};
 use serde_json::{Value, json};
 
@@ -79,7 +80,7 @@ fn each_document_says_what_it_depends_on() {
 fn a_render_sees_the_cluster_that_it_is_given() {
     let template = "a: {{ lookup `v1` `Pod` `ns` .Values.name }} {{ .Capabilities.APIVersions.Has `later/v1` }}";
     let chart = TestChart::new(&[("templates/a.yaml", template)]).load();
-    let capabilities = Arc::new(Capabilities { has_every_api: true, ..Capabilities::default() });
+    let capabilities = Arc::new(Capabilities { has_every_api: true, ..Capabilities::assumed(HelmVersion::V3) });
     let options = Options { lookup: Some(Arc::new(Cluster)), capabilities, ..offline() };
     let text = |name| render(&chart, &json!({"name": name}), &options).map(|mut done| done.documents.remove(0).text);
     assert_eq!(text("web").unwrap(), "a: map[asked:v1 Pod ns web count:1000000] true");
@@ -126,13 +127,53 @@ fn errors_quote_values_only_through_the_redactor() {
 
 #[test]
 fn kube_versions_are_read_as_helm_reads_its_flag() {
-    let template = "a: {{ with .Capabilities.KubeVersion }}{{ .Version }} {{ .Major }} {{ .Minor }}{{ end }}";
+    let template = "a: {{ .Capabilities.KubeVersion }} {{ .Capabilities.KubeVersion | print | quote }} \
+                    {{ with .Capabilities.KubeVersion }}{{ .GitVersion }} {{ .Major }} {{ .Minor }}{{ end }}";
     let chart = TestChart::new(&[("templates/a.yaml", template)]);
-    for text in ["1.30", " v1.30.2-gke.1", "1.030.2.7+x", "01.30", "1", "latest"] {
-        let ours = text.parse().map(|KubeVersion { version, major, minor }| format!("{version} {major} {minor}\n"));
-        let helms = chart.helm(&["--kube-version", text]).map(|output| output.split_once("a: ").unwrap().1.to_owned());
-        assert_eq!(ours.ok(), helms.ok(), "{text}");
+    for version in HelmVersion::ALL {
+        for text in ["1.30", " v1.30.2-gke.1", "1.030.2.7+x", "01.30", "1", "latest"] {
+            let ours = text.parse().map(|kube_version| {
+                let capabilities = Arc::new(Capabilities { kube_version, ..Capabilities::assumed(version) });
+                let options = Options { capabilities, release: offline().release.following(version), ..offline() };
+                render(&chart.load(), &json!({}), &options).unwrap().manifest
+            });
+            assert_eq!(ours.ok(), chart.helm_of(version, &["--kube-version", text]).ok(), "{text}");
+        }
     }
+}
+
+#[test]
+fn an_error_that_helm_4_gives_too_does_not_name_helm_version() {
+    let error = |template| {
+        let chart = TestChart::new(&[("templates/a.yaml", template)]).load();
+        render(&chart, &json!({}), &offline()).unwrap_err().to_string()
+    };
+    for template in ["{{ fail `no` }}", "{{ .Values.a.b }}", "{{ nosuch }}", "a: ["] {
+        assert!(!error(template).contains("helm_version"), "{template}");
+    }
+    let two_demands =
+        "{{ if hasPrefix `v3` .Capabilities.HelmVersion.Version }}{{ fail `old` }}{{ end }}{{ fail `no` }}";
+    assert!(error(two_demands).contains("helm_version"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stream_comes_back_from_a_post_renderer_as_in_helm_4() {
+    let plugin = "{apiVersion: v1, name: edit, type: postrenderer/v1, version: 1.0.0, runtime: subprocess, \
+                  runtimeConfig: {platformCommand: [{command: sed, args: [-e, s/Old/Secret/, -e, '$a---\\nkind: Added']}]}}";
+    let template = "# about\nkind: Widget\nmetadata:\n  name: a # b\n---\n# nothing\n---\nkind: Old\n---\n\
+                    kind: Old\nmetadata:\n  annotations:\n    helm.sh/hook: test\n  name: hook\n";
+    let chart = TestChart::new(&[("templates/a.yaml", template), ("plugins/edit/plugin.yaml", plugin)]);
+    let mut helm = crate::oracle::helm_command(HelmVersion::V4);
+    helm.args(["template", "release", ".", "--post-renderer=edit"]).env("HELM_PLUGINS", chart.path().join("plugins"));
+    let helms = helm.current_dir(chart.path()).output().unwrap();
+
+    let options = Options::offline(offline().release.following(HelmVersion::V4));
+    let rendered = render(&chart.load(), &json!({}), &options).unwrap();
+    let edited = rendered.to_stream().replace("Old", "Secret") + "---\nkind: Added\n";
+    let rendered = rendered.with_stream(&edited, HelmVersion::V4).unwrap();
+    let ours = Listing::new(&rendered.manifest, &rendered.hooks);
+    assert_eq!(ours.as_str(), String::from_utf8_lossy(&helms.stdout), "{}", String::from_utf8_lossy(&helms.stderr));
 }
 
 #[test]
@@ -170,7 +211,7 @@ fn lint_fails_the_charts_that_helm_lint_fails() {
     for ((path, text), expected) in cases {
         let chart = TestChart::new(&[(path, &text)]);
         let passes = Command::new("helm").arg("lint").arg(chart.path()).output().unwrap().status.success();
-        let findings = lint(&chart.load(), &json!({}), "space", false, &str::to_owned).join("\n");
+        let findings = lint(&chart.load(), &json!({}), "space", HelmVersion::V3, false, &str::to_owned).join("\n");
         assert_eq!((passes, findings.is_empty()), (expected.is_none(), expected.is_none()), "{text}: {findings}");
         assert!(findings.contains(expected.unwrap_or_default()), "{text}: {findings}");
     }

@@ -111,7 +111,7 @@ impl Cluster {
             names.extend(kinds.iter().flatten().map(|kind| format!("{api_version}/{kind}")));
         }
         let ServerVersion { git_version, major, minor } = version.clone();
-        let kube_version = KubeVersion { version: git_version, major, minor };
+        let kube_version = KubeVersion { version: git_version, major, minor, written: None };
         Ok(Capabilities { kube_version, api_versions: names.into_iter().collect(), has_every_api: false })
     }
 

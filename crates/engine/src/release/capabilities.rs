@@ -16,7 +16,7 @@ pub(crate) struct StoredCapabilities(String);
 
 impl StoredCapabilities {
     pub(crate) fn of(capabilities: &Capabilities) -> Self {
-        let KubeVersion { version, major, minor } = &capabilities.kube_version;
+        let KubeVersion { version, major, minor, .. } = &capabilities.kube_version;
         let mut deflated = DeflateEncoder::new(Vec::new(), Compression::default());
         for line in [version, major, minor].into_iter().chain(&capabilities.api_versions) {
             writeln!(deflated, "{line}").expect("memory can be written");
@@ -28,8 +28,9 @@ impl StoredCapabilities {
     pub(super) fn read(&self) -> Option<Capabilities> {
         let text = read_to_string(DeflateDecoder::new(BASE64_STANDARD.decode(&self.0).ok()?.as_slice())).ok()?;
         let mut lines = text.lines().map(String::from);
-        let kube_version = KubeVersion { version: lines.next()?, major: lines.next()?, minor: lines.next()? };
-        Some(Capabilities { kube_version, api_versions: lines.collect(), ..Capabilities::default() })
+        let kube_version =
+            KubeVersion { version: lines.next()?, major: lines.next()?, minor: lines.next()?, written: None };
+        Some(Capabilities { kube_version, api_versions: lines.collect(), has_every_api: false })
     }
 }
 
@@ -39,7 +40,8 @@ mod tests {
 
     #[test]
     fn what_is_stored_reads_back_whole() {
-        let capabilities = Capabilities::default();
+        let mut capabilities = Capabilities::assumed(Default::default());
+        capabilities.kube_version.written = None;
         assert_eq!(StoredCapabilities::of(&capabilities).read(), Some(capabilities));
         assert_eq!(StoredCapabilities("damaged".into()).read(), None);
     }

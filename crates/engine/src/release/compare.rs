@@ -124,7 +124,7 @@ impl Record {
     /// Whether this is a record of `chart`, as far as one without subcharts can show.
     pub(super) fn holds(&self, chart: &chart::model::Chart) -> bool {
         serde_json::from_str(self.release.chart.json())
-            .is_ok_and(|stored| chart.matches_record(&stored, &self.release.config))
+            .is_ok_and(|stored| chart.matches_record(&stored, &self.release.config, Default::default()))
     }
 }
 

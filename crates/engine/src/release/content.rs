@@ -32,7 +32,7 @@ impl Desired {
     ) -> Result<Content, Error> {
         let resolved = &values.resolved;
         Ok(Content {
-            chart: StoredChart::new(&self.chart.to_record(&resolved.values)?),
+            chart: StoredChart::new(&self.chart.to_record(&resolved.values, resolved.helm_version)?),
             values: resolved.values.clone(),
             manifest: rendered.manifest.clone(),
             hooks: rendered.hooks.iter().map(Into::into).collect(),

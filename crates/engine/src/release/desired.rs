@@ -64,7 +64,7 @@ impl Desired {
     }
 
     pub(super) fn release(&self, revision: u32, is_upgrade: bool) -> ReleaseInfo {
-        ReleaseInfo { name: self.spec.name.clone(), namespace: self.spec.namespace.clone(), revision, is_upgrade }
+        ReleaseInfo { revision, is_upgrade, ..ReleaseInfo::install(&self.spec.name, &self.spec.namespace) }
     }
 
     pub(super) async fn live_options(&self, session: &Session, release: ReleaseInfo) -> Result<Options, Error> {

@@ -179,7 +179,7 @@ impl LastApplied {
 
 fn stored_crds(record: &Record) -> Option<Vec<Crd>> {
     let chart = Chart::from_record(&serde_json::from_str(record.release.chart.json()).ok()?, String::new())?;
-    chart.crds(&record.release.config).ok()
+    chart.crds(&record.release.config, Default::default()).ok()
 }
 
 /// False for a revision that failed before its first write. Helm names the hook's event in the description, as we do.

@@ -288,7 +288,7 @@ impl NextRevision<'_> {
 
     /// A cluster that serves every API, in a version beyond any that a chart asks for.
     fn later_options(&self) -> Options {
-        let kube_version = KubeVersion { version: "v1.999.0".into(), major: "1".into(), minor: "999".into() };
+        let kube_version = KubeVersion::assumed(999);
         let capabilities =
             Capabilities { kube_version, has_every_api: true, ..Capabilities::clone(&self.options.capabilities) };
         Options { capabilities: Arc::new(capabilities), ..self.options.clone() }

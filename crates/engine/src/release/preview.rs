@@ -155,7 +155,8 @@ async fn checked(
         let (chart, namespace) = (desired.chart.clone(), desired.spec.namespace.clone());
         let skips_schema = desired.spec.skip_schema_validation;
         let faults = blocking(move || {
-            chart::render::lint(&chart, &values.resolved.values, &namespace, skips_schema, &|text| {
+            let resolved = &values.resolved;
+            chart::render::lint(&chart, &resolved.values, &namespace, resolved.helm_version, skips_schema, &|text| {
                 values.redactor.redact(text)
             })
         })

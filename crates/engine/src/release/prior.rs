@@ -118,7 +118,13 @@ fn findings_of<'a>(record: &Record, earlier: impl Iterator<Item = &'a Findings>)
     let release = &record.release;
     let mut findings =
         Findings::of_record(&serde_json::from_str(release.chart.json()).unwrap_or_default(), &release.config);
-    let subject = Subject { chart: None, values: &release.config, name: &release.name, namespace: &release.namespace };
+    let subject = Subject {
+        chart: None,
+        values: &release.config,
+        name: &release.name,
+        namespace: &release.namespace,
+        helm_version: Default::default(),
+    };
     findings.add_manifests(subject, record.manifests());
     earlier.for_each(|earlier| findings.inherit(earlier, |path| path.get(&release.config).is_some()));
     findings

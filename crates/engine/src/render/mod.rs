@@ -99,14 +99,20 @@ pub(crate) async fn transform(
     release: &ReleaseInfo,
     transforms: &[Transform],
 ) -> Result<Rendered, Error> {
+    let mut transforms = Vec::from_iter(transforms);
+    if release.helm_version.behavior().post_renders_hooks && !transforms.iter().all(|transform| transform.is_pure()) {
+        // Such a post-renderer is not given `crds/`.
+        transforms.sort_by_key(|transform| **transform == Transform::IncludeCrds);
+    }
     for transform in transforms {
-        rendered.manifest = match transform {
-            Transform::IncludeCrds => rendered.crd_manifest() + &rendered.manifest,
+        match transform {
+            Transform::IncludeCrds => rendered.manifest = rendered.crd_manifest() + &rendered.manifest,
             Transform::PostRenderer(program) => {
                 let widened = values.widened_by(&rendered, chart, &release.name, &release.namespace);
-                program.run(&rendered.manifest, &widened.as_deref().unwrap_or(values).redactor).await?
+                let redactor = &widened.as_deref().unwrap_or(values).redactor;
+                rendered = program.rewrite(rendered, release.helm_version, redactor).await?;
             }
-        };
+        }
     }
     Ok(rendered)
 }

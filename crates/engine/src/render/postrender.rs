@@ -5,12 +5,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use chart::HelmVersion;
+use chart::render::Rendered;
 use chart::values::Redactor;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
 
-use crate::Error;
+use crate::{Error, blocking};
 
 /// The most characters of a failed program's standard error that a message repeats.
 const STDERR_SHOWN: usize = 1500;
@@ -44,8 +46,26 @@ impl PostRenderer {
         program.into_iter().chain(arguments.map(PathBuf::from)).filter(|file| file.is_file())
     }
 
+    /// Passes through the program what this version of Helm would: the manifest, or the hooks as well.
+    pub(super) async fn rewrite(
+        &self,
+        rendered: Rendered,
+        version: HelmVersion,
+        redactor: &Redactor,
+    ) -> Result<Rendered, Error> {
+        if !version.behavior().post_renders_hooks {
+            return Ok(Rendered { manifest: self.run(&rendered.manifest, redactor).await?, ..rendered });
+        }
+        let (stream, rendered) = blocking(move || (rendered.to_stream(), rendered)).await;
+        let stream = self.run(&stream, redactor).await?;
+        blocking(move || rendered.with_stream(&stream, version)).await.map_err(|error| {
+            let fault = error.explain(&|_| None, &|text| redactor.redact(text));
+            Error::PostRender { program: self.program.clone(), cause: format!("printed what is no manifest: {fault}") }
+        })
+    }
+
     /// Runs the program. It is killed if the future is dropped.
-    pub(super) async fn run(&self, manifest: &str, redactor: &Redactor) -> Result<String, Error> {
+    async fn run(&self, manifest: &str, redactor: &Redactor) -> Result<String, Error> {
         let failed = |cause: String| Error::PostRender { program: self.program.clone(), cause };
         let mut child = net::program::command(&self.program)
             .args(&self.args)

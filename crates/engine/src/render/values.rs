@@ -81,7 +81,8 @@ impl Values {
     }
 
     fn subject<'a>(&'a self, chart: &'a Chart, name: &'a str, namespace: &'a str) -> Subject<'a> {
-        Subject { chart: Some(chart), values: &self.resolved.values, name, namespace }
+        let Resolved { values, helm_version, .. } = &self.resolved;
+        Subject { chart: Some(chart), values, name, namespace, helm_version: *helm_version }
     }
 
     /// The warning about the numbers that `rendered` holds with an exponent.

@@ -1,11 +1,12 @@
-//! Helm's downloader plugins, which serve schemes such as `s3://` and `gs://`.
+//! Helm 3's downloader plugins and Helm 4's getter plugins, which serve schemes such as `s3://` and `gs://`.
+
+mod manifest;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::Duration;
 
 use net::program;
-use serde::Deserialize;
 use tokio::process::Command;
 
 use super::server::Server;
@@ -13,6 +14,7 @@ use crate::Error;
 use crate::location::{quote, shown};
 use crate::settings::Paths;
 use crate::transfer::{FileRequest, FileResponse, Validators};
+use manifest::{Manifest, Unusable};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
@@ -24,37 +26,23 @@ enum PluginError {
         .folder.display()
     )]
     Missing { folder: PathBuf, scheme: String },
+    #[error("the plugin {name} {cause}")]
+    Unusable { name: String, cause: Unusable },
     #[error("the plugin {} {cause}", .program.display())]
     Run { program: PathBuf, cause: program::Error },
     #[error("the plugin {name} ended with {status}: {complaint}")]
     Failed { name: String, status: ExitStatus, complaint: String },
 }
 
-/// A `plugin.yaml`.
-#[derive(Deserialize)]
-struct Manifest {
-    name: String,
-    downloaders: Vec<Downloader>,
-}
-
-#[derive(Deserialize)]
-struct Downloader {
-    command: String,
-    protocols: Vec<String>,
-}
-
 struct Plugin {
     name: String,
     folder: PathBuf,
-    command: String,
+    /// The program, relative to the folder, and its first arguments.
+    words: Vec<String>,
 }
 
 pub(super) async fn download(paths: &Paths, server: &Server, ask: &FileRequest) -> Result<FileResponse, Error> {
-    let scheme = ask.url.scheme();
-    let outcome = match find(&paths.plugins, scheme) {
-        Some(plugin) => plugin.run(paths, server, ask).await,
-        None => Err(PluginError::Missing { folder: paths.plugins.clone(), scheme: scheme.to_owned() }),
-    };
+    let outcome = async { find(&paths.plugins, ask.url.scheme())?.run(paths, server, ask).await }.await;
     let content = outcome.map_err(|cause| {
         let message = format!("cannot download {}: {cause}", shown(&ask.url));
         match cause {
@@ -65,17 +53,21 @@ pub(super) async fn download(paths: &Paths, server: &Server, ask: &FileRequest) 
     Ok(FileResponse::Content(content.into(), Validators::default()))
 }
 
-fn find(search_path: &Path, scheme: &str) -> Option<Plugin> {
-    std::env::split_paths(search_path).find_map(|parent| {
-        let mut folders: Vec<_> = parent.read_dir().ok()?.flatten().map(|entry| entry.path()).collect();
+fn find(search_path: &Path, scheme: &str) -> Result<Plugin, PluginError> {
+    let mut refusal = PluginError::Missing { folder: search_path.to_owned(), scheme: scheme.to_owned() };
+    for parent in std::env::split_paths(search_path) {
+        let mut folders: Vec<_> = parent.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         folders.sort();
-        folders.into_iter().find_map(|folder| {
-            let manifest: Manifest = serde_yaml::from_slice(&std::fs::read(folder.join("plugin.yaml")).ok()?).ok()?;
-            let serves = |downloader: &Downloader| downloader.protocols.iter().any(|protocol| protocol == scheme);
-            let command = manifest.downloaders.into_iter().find(serves)?.command;
-            Some(Plugin { name: manifest.name, folder, command })
-        })
-    })
+        for folder in folders {
+            let Some(manifest) = Manifest::read(&folder) else { continue };
+            match manifest.getter(scheme) {
+                Some(Ok(words)) => return Ok(Plugin { name: manifest.name, folder, words }),
+                Some(Err(cause)) => refusal = PluginError::Unusable { name: manifest.name, cause },
+                None => {}
+            }
+        }
+    }
+    Err(refusal)
 }
 
 impl Plugin {
@@ -93,7 +85,7 @@ impl Plugin {
     }
 
     fn command(&self, paths: &Paths, server: &Server, ask: &FileRequest) -> Command {
-        let mut words = self.command.split_whitespace();
+        let mut words = self.words.iter().map(String::as_str);
         // Always below the plugin's folder, as Helm joins them.
         let mut command = program::command(self.folder.join(words.next().unwrap_or_default().trim_start_matches('/')));
         let tls_files = [&server.tls.cert_file, &server.tls.key_file, &server.tls.ca_file];

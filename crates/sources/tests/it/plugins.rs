@@ -41,3 +41,21 @@ async fn a_plugin_that_never_ends_is_given_up() {
     let outcome = home.sources().load(&request("s3://bucket/charts", "app", "")).await;
     assert!(outcome.is_err_and(|error| error.to_string().contains("did not finish within 600 seconds")));
 }
+
+#[test]
+fn a_getter_plugin_of_helm_4_is_called_as_helm_4_calls_it() {
+    let home = Home::new();
+    let manifest = "{apiVersion: v1, name: s3, version: 1.0.0, type: getter/v1, runtime: subprocess, config: {protocols: [s3]}, \
+                    runtimeConfig: {protocolCommands: [{protocols: [s3], platformCommand: [{command: fetch, args: [get]}]}]}}";
+    home.write("plugins/s3/plugin.yaml", manifest);
+    std::fs::set_permissions(home.write("plugins/s3/fetch", FETCH), PermissionsExt::from_mode(0o755)).unwrap();
+    home.write("plugins/s3/bucket/app-1.0.0.tgz", echo_package("app", "1.0.0"));
+    let url = "s3://bucket/app-1.0.0.tgz";
+    assert_eq!(home.version(&Request { access: login("me", "right"), ..request("", url, "") }), "1.0.0");
+
+    let mut helm = std::process::Command::new(std::env::var_os("HELM4").expect("scripts/test sets HELM4"));
+    helm.args(["pull", url, "--username=me", "--password=right"]).current_dir(home.path("plugins/s3"));
+    helm.env("HELM_PLUGINS", home.path("plugins")).env("HELM_CACHE_HOME", home.path("helm-cache"));
+    assert!(helm.status().unwrap().success());
+    assert_eq!(std::fs::read_to_string(home.path("plugins/s3/calls")).unwrap(), format!("get {url}\n").repeat(2));
+}

@@ -12,14 +12,18 @@ use data_encoding::BASE32;
 use gotemplate::{Error, ErrorKind, Functions, Object, Result, Str, Type, Value};
 
 use super::go::radix::{Corrupt, decode_base32, decode_base64};
+use crate::HelmVersion;
+
+/// The functions that only Helm 4 has.
+pub(crate) const MUST_ENCODERS: [&str; 2] = ["mustToYaml", "mustToToml"];
 
 /// The key under which a function that gives a map reports its failure.
 const ERROR_KEY: &str = "Error";
 
-pub(super) fn register(functions: &mut Functions) {
+pub(super) fn register(functions: &mut Functions, version: HelmVersion) {
     json::register(functions);
-    toml::register(functions);
-    yaml::register(functions);
+    toml::register(functions, version);
+    yaml::register(functions, version);
     let as_text = |error: Corrupt| error.to_string().into_bytes();
     functions
         .add("b64enc", |text: Str| BASE64_STANDARD.encode(text))
@@ -28,10 +32,11 @@ pub(super) fn register(functions: &mut Functions) {
         .add("b32dec", move |text: Str| decode_base32(&text).unwrap_or_else(as_text));
 }
 
-/// A struct's fields, with those of an embedded struct in its place.
+/// A struct's exported fields, with those of an embedded struct in its place.
 fn fields(object: &dyn Object) -> Vec<(Str, Value)> {
     let is_embedded = |inner: &dyn Object| inner.fields().iter().all(|(name, _)| object.field(name).is_some());
-    let flattened = object.fields().into_iter().flat_map(|(name, value)| match &value {
+    let exported = object.fields().into_iter().filter(|(name, _)| name.starts_with(char::is_uppercase));
+    let flattened = exported.flat_map(|(name, value)| match &value {
         Value::Object(inner) if is_embedded(inner.as_ref()) => fields(inner.as_ref()),
         _ => vec![(name.into(), value)],
     });

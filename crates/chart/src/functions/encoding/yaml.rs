@@ -3,9 +3,13 @@
 use gotemplate::{Error, Functions, List, Map, Result, Str, Type, Value};
 
 use super::{ERROR_KEY, mismatch, or_empty};
+use crate::HelmVersion;
 use crate::yaml::{self, Cause};
 
-pub(super) fn register(functions: &mut Functions) {
+pub(super) fn register(functions: &mut Functions, version: HelmVersion) {
+    if version.behavior().has_must_encoders {
+        functions.add("mustToYaml", |value: Value| yaml::to_yaml(&value).map(without_last_break));
+    }
     functions
         .add("toYaml", |value: Value| finish(yaml::to_yaml(&value)))
         .add("toYamlPretty", |value: Value| finish(yaml::to_yaml_pretty(&value)))
@@ -20,7 +24,11 @@ pub(super) fn register(functions: &mut Functions) {
 }
 
 fn finish(text: Result<String>) -> Result<Str> {
-    or_empty(text).map(|text| text.strip_suffix('\n').unwrap_or(&text).into())
+    or_empty(text).map(without_last_break)
+}
+
+fn without_last_break(text: String) -> Str {
+    text.strip_suffix('\n').unwrap_or(&text).into()
 }
 
 /// The document as a `wanted`, or Helm's complaint. Only passing a limit is an error.

@@ -1,5 +1,7 @@
 //! URLs as Go's `net/url` reads and writes them: by RFC 3986, with nothing normalised but the scheme.
 
+use std::net::Ipv6Addr;
+
 use bstr::{BString, ByteSlice};
 
 /// The parts of a URL. `host`, `path` and `fragment` are unescaped; the others are as they are written.
@@ -26,6 +28,8 @@ pub(crate) enum Error {
     Bracket,
     #[error("invalid port after host")]
     Port,
+    #[error("invalid IP-literal")]
+    Literal,
     #[error("invalid userinfo")]
     Userinfo,
     #[error("invalid character {0:?} in host name")]
@@ -134,6 +138,21 @@ impl Url {
             url.userinfo = parts.map(|(userinfo, _)| normalise_userinfo(userinfo)).transpose()?;
         }
         url.path = Part::Path.unescape(rest)?;
+        Ok(url)
+    }
+
+    /// As Go reads a URL since 1.26: brackets hold an IPv6 address, and the host of a web address has one port at most.
+    pub(crate) fn parse_strictly(text: &[u8]) -> Result<Self, Error> {
+        let url = Self::parse(text)?;
+        if url.host.contains(&b'[') {
+            let (address, zone) = cut(url.hostname(), "%");
+            let is_address = address.to_str().is_ok_and(|address| address.parse::<Ipv6Addr>().is_ok());
+            if !url.host.starts_with(b"[") || !is_address || zone.is_empty() && address != url.hostname() {
+                return Err(Error::Literal);
+            }
+        } else if matches!(&url.scheme[..], b"http" | b"https") && url.hostname().contains(&b':') {
+            return Err(Error::Port);
+        }
         Ok(url)
     }
 

@@ -18,6 +18,9 @@ use patterns::GoPattern;
 use references::Retriever;
 pub use references::SchemaFetcher;
 
+use crate::HelmVersion;
+use crate::helm_version::PerVersion;
+
 /// The address that Helm gives the schema, against which relative references are resolved.
 const OWN_URL: &str = "file:///values.schema.json";
 
@@ -44,12 +47,12 @@ pub(crate) struct Violation {
 
 pub(crate) struct Schema {
     source: Arc<[u8]>,
-    validator: OnceLock<Validator>,
+    validators: PerVersion<OnceLock<Validator>>,
 }
 
 impl Schema {
     pub(super) fn new(source: Arc<[u8]>) -> Self {
-        Self { source, validator: OnceLock::new() }
+        Self { source, validators: PerVersion::default() }
     }
 
     pub(crate) fn source(&self) -> &[u8] {
@@ -62,14 +65,16 @@ impl Schema {
         values: &Value,
         (chart, path): (&str, &str),
         fetcher: Option<&Arc<dyn SchemaFetcher>>,
+        version: HelmVersion,
     ) -> Result<Vec<Violation>, String> {
         // A failure is not kept, since a download may succeed the next time.
-        let validator = match self.validator.get() {
+        let validator = match self.validators[version].get() {
             Some(validator) => validator,
             None => {
                 // The validator asks for every URL that it sees, Helm only for those that are needed.
-                let compiled = compile(&self.source, None).or_else(|_| compile(&self.source, fetcher))?;
-                self.validator.get_or_init(|| compiled)
+                let compiled =
+                    compile(&self.source, None, version).or_else(|_| compile(&self.source, fetcher, version))?;
+                self.validators[version].get_or_init(|| compiled)
             }
         };
         if validator.is_valid(values) {
@@ -82,7 +87,7 @@ impl Schema {
 
 /// The validator would judge the patterns of a schema that it is given directly by the wrong syntax. So it gets a
 /// reference to the schema, which is checked against its draft here.
-fn compile(source: &[u8], fetcher: Option<&Arc<dyn SchemaFetcher>>) -> Result<Validator, String> {
+fn compile(source: &[u8], fetcher: Option<&Arc<dyn SchemaFetcher>>, version: HelmVersion) -> Result<Validator, String> {
     let mut schema = references::parse(source).map_err(|cause| format!("it is not JSON: {cause}"))?;
     let known = schema["$schema"].as_str().map_or(Some(LATEST), draft_at);
     if let Some(index) = known {
@@ -90,7 +95,7 @@ fn compile(source: &[u8], fetcher: Option<&Arc<dyn SchemaFetcher>>) -> Result<Va
         meta_validator(index).validate(&schema).map_err(explain)?;
     }
     let draft = DRAFTS[known.unwrap_or(LATEST)].0;
-    let retriever = Retriever { fetcher: fetcher.cloned(), failure: Arc::default() };
+    let retriever = Retriever { fetcher: fetcher.cloned(), version, failure: Arc::default() };
     let registry = Registry::new().retriever(retriever.clone()).draft(draft);
     let registry = registry.add(OWN_URL, draft.create_resource_ref(&schema)).and_then(|registry| registry.prepare());
     let registry = registry.map_err(|cause| cause.to_string())?;

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::patterns::translate_keys;
 use super::{DRAFTS, draft_at};
+use crate::HelmVersion;
 
 type Failure = Box<dyn Error + Send + Sync>;
 
@@ -20,6 +21,7 @@ pub trait SchemaFetcher: Send + Sync {
 #[derive(Clone)]
 pub(super) struct Retriever {
     pub(super) fetcher: Option<Arc<dyn SchemaFetcher>>,
+    pub(super) version: HelmVersion,
     /// Why the first schema that could not be had was not.
     pub(super) failure: Arc<OnceLock<String>>,
 }
@@ -29,6 +31,7 @@ impl Retriever {
         match (&self.fetcher, uri.scheme().as_str()) {
             (Some(fetcher), "http" | "https") => Ok(parse(&fetcher.fetch(uri.as_str())?)?),
             (None, "http" | "https") => Err("nothing is downloaded here".into()),
+            (_, "urn") if self.version.behavior().ignores_urn_references => Ok(true.into()),
             _ => Err("a schema can refer only to its own parts and to http or https URLs".into()),
         }
     }

@@ -71,7 +71,24 @@ pub(in crate::render) fn chart(selection: &Selection, id: usize) -> Value {
         list(&DEPENDENCIES, selection.dependencies(id).iter().map(dependency), false),
         text(&metadata.chart_type),
     ]);
-    Value::object(ChartObject { metadata, is_root: id == Selection::ROOT })
+    let is_root = id == Selection::ROOT;
+    if selection.version.behavior().has_common_objects {
+        let chart = structs_to_maps(metadata);
+        chart.as_map().inspect(|chart| chart.insert("IsRoot", is_root));
+        return chart;
+    }
+    Value::object(ChartObject { metadata, is_root })
+}
+
+/// Each struct as a map of its fields, and each list as a plain one that is never nil.
+fn structs_to_maps(value: Value) -> Value {
+    match value {
+        Value::Object(object) => {
+            object.fields().into_iter().map(|(name, field)| (name, structs_to_maps(field))).collect::<Map>().into()
+        }
+        Value::List(items) => items.iter().cloned().map(structs_to_maps).collect::<Vec<_>>().into(),
+        other => other,
+    }
 }
 
 fn maintainer(maintainer: &Maintainer) -> Value {

@@ -14,8 +14,11 @@ pub(super) use chart::chart;
 pub(super) use files::files;
 pub(super) use release::{release, watch_revision};
 pub(crate) use values::VALUES;
+pub(super) use values::values_type;
+
+use crate::HelmVersion;
 
 /// `.Template`
-pub(super) fn template(path: &str, base_path: &str) -> Value {
-    Map::from_iter([("BasePath", base_path.into()), ("Name", path.into())]).with_type(&VALUES).into()
+pub(super) fn template(path: &str, base_path: &str, version: HelmVersion) -> Value {
+    Map::from_iter([("BasePath", base_path.into()), ("Name", path.into())]).with_type(values_type(version)).into()
 }

@@ -3,6 +3,8 @@
 use gotemplate::ErrorKind;
 
 use super::expression::Expression;
+use crate::helm_version::TRY_HELM_4;
+use crate::render::needs_helm_4;
 use crate::values::{CLOAKED, Cause, Error, MAX_DEPTH, MAX_GROWTH, Path};
 use crate::yaml::MAX_BYTES;
 
@@ -33,6 +35,9 @@ pub(super) fn describe(expression: &Expression, reason: Reason, labels: &[String
     let cause = match reason {
         Reason::Template { error, held_secret } if secret || held_secret && may_quote_data(&error) => {
             hidden(&error, secret)
+        }
+        Reason::Template { error, .. } if needs_helm_4(&error) => {
+            format!("{}. {TRY_HELM_4}", template_cause(&error, &quoted))
         }
         Reason::Template { error, .. } => template_cause(&error, &quoted),
         Reason::Cycle(paths) => cycle(&paths),

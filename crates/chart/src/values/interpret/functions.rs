@@ -8,18 +8,21 @@ use super::evaluator::Evaluator;
 use super::expression::Name;
 use super::node::UNITS;
 use super::output::{DROPPED, envelope};
-use crate::render::register_functions;
+use crate::helm_version::PerVersion;
+use crate::render::helm_functions;
 use crate::values::{Path, Step};
 
 const PRESERVE_TYPE: &str = "preserve-type";
 pub(super) const SET_ONLY_IF: &str = "set-only-if";
 pub(super) const SET_IF_DEFINED: &str = "set-if-defined";
 
-pub(super) static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
-    let mut functions = Functions::new();
-    register_functions(&mut functions);
-    functions.add("eval", eval).add("preserveType", preserve_type).add("unitName", unit_name).add("include", include);
-    functions
+pub(super) static FUNCTIONS: LazyLock<PerVersion<Functions>> = LazyLock::new(|| {
+    PerVersion::new(|version| {
+        let mut functions = helm_functions(version);
+        functions.add("eval", eval).add("preserveType", preserve_type).add("unitName", unit_name);
+        functions.add("include", include);
+        functions
+    })
 });
 
 /// The interpreted value at a path. A path that leads nowhere is an error, since it is most likely a slip.

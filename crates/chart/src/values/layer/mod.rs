@@ -13,6 +13,7 @@ pub(super) use set::{Assignment, parse_path};
 pub use set::{SetError, split_assignments};
 
 use super::{Body, Cause, Error, Layer, Path, SetKind, Step};
+use crate::HelmVersion;
 use crate::yaml::{self, Node};
 
 /// What stands before the name in an environment's placeholder.
@@ -32,10 +33,14 @@ pub(super) trait Declarations {
     fn filling(&self, name: &str) -> Result<Filling, Error>;
 }
 
-pub(super) fn parse(layer: &Layer, declarations: Option<&dyn Declarations>) -> Result<Changes, Error> {
+pub(super) fn parse(
+    layer: &Layer,
+    declarations: Option<&dyn Declarations>,
+    version: HelmVersion,
+) -> Result<Changes, Error> {
     let changes = match &layer.body {
-        Body::Yaml(text) => read_yaml(text, declarations).and_then(entries_of),
-        Body::Tree(patch) => entries_of(patch.clone()),
+        Body::Yaml(text) => read_yaml(text, declarations, version),
+        Body::Tree(patch) => entries_of(patch.clone()).map(Changes::Merge),
         Body::Set { name, value, kind } => {
             read_set(name, [value], *kind, declarations, |marked| entry(name, &marked[0], *kind))
         }
@@ -61,7 +66,7 @@ pub(super) fn check(layer: &Layer, has_environment: bool) -> Result<(), Error> {
             Ok(Filling::default())
         }
     }
-    parse(layer, has_environment.then_some(&Anything)).map(drop)
+    parse(layer, has_environment.then_some(&Anything), HelmVersion::LATEST).map(drop)
 }
 
 /// The warning for a `set` entry that gives another value than it seems to. It never quotes the value.
@@ -86,13 +91,9 @@ pub(super) fn warning(layer: &Layer) -> Option<String> {
     }
 }
 
-/// The only document that is not empty.
-pub(super) fn single_document(mut nodes: Vec<Node>) -> Result<Option<Node>, Error> {
-    nodes.retain(|node| !matches!(&node.content, yaml::Content::Map(entries) if entries.is_empty()));
-    match nodes.get(1) {
-        Some(second) => Err(Cause::SeveralDocuments.on_line(second.line as u32)),
-        None => Ok(nodes.pop()),
-    }
+/// The documents that are not empty maps.
+pub(super) fn not_empty(nodes: Vec<Node>) -> impl Iterator<Item = Node> {
+    nodes.into_iter().filter(|node| !matches!(&node.content, yaml::Content::Map(entries) if entries.is_empty()))
 }
 
 /// The fault of a `set` entry, with its name cut to a length that suits a message.
@@ -102,24 +103,32 @@ pub(super) fn set_error(name: &str, cause: SetError) -> Error {
     Cause::Set { name: format!("{}{ellipsis}", &name[..name.floor_char_boundary(SHOWN)]), cause }.into()
 }
 
-fn read_yaml(text: &str, declarations: Option<&dyn Declarations>) -> Result<Patch, Error> {
+fn read_yaml(text: &str, declarations: Option<&dyn Declarations>, version: HelmVersion) -> Result<Changes, Error> {
+    let merges_documents = version.behavior().merges_documents;
+    let text = if merges_documents && !text.ends_with('\n') { &format!("{text}\n") } else { text };
     let (nodes, placeholders) = match declarations {
         Some(declarations) => Placeholders::read(text, PREFIX, &|name| declarations.declares(name))?,
         None => (yaml::read_nodes(text)?, Placeholders::default()),
     };
-    let Some(node) = single_document(nodes)? else { return Ok(Patch::scalar(Value::Null)) };
-    let line = node.line;
-    let mut patch = placeholders::patch_of(node, line);
-    if let Some(declarations) = declarations {
-        placeholders.fill_patch(&mut patch, &|name| declarations.filling(name))?;
+    let mut merged = Vec::new();
+    for (index, node) in not_empty(nodes).enumerate() {
+        let line = node.line;
+        if index > 0 && !merges_documents {
+            return Err(Cause::SeveralDocuments.on_line(line as u32));
+        }
+        let mut patch = placeholders::patch_of(node, line);
+        if let Some(declarations) = declarations {
+            placeholders.fill_patch(&mut patch, &|name| declarations.filling(name))?;
+        }
+        patch::merge_entries(&mut merged, entries_of(patch)?);
     }
-    Ok(patch)
+    Ok(Changes::Merge(merged))
 }
 
-fn entries_of(patch: Patch) -> Result<Changes, Error> {
+fn entries_of(patch: Patch) -> Result<Vec<(Key, Patch)>, Error> {
     match patch.content {
-        Content::Map(entries) => Ok(Changes::Merge(entries)),
-        Content::Scalar(Value::Null) => Ok(Changes::Merge(Vec::new())),
+        Content::Map(entries) => Ok(entries),
+        Content::Scalar(Value::Null) => Ok(Vec::new()),
         _ => Err(Cause::NotAMap(patch.kind()).on_line(patch.line)),
     }
 }

@@ -1,5 +1,7 @@
 //! A parsed layer: its values with their lines, and its keys with their directives.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use crate::values::{Secrecy, tree};
@@ -119,6 +121,22 @@ impl Patch {
             Content::Scalar(value) => tree::kind_of(value),
             Content::List(_) => "a list",
             Content::Map(_) => "a map",
+        }
+    }
+}
+
+/// Merges the entries of a later document into those of the earlier ones, as Helm does before the file meets any other
+/// layer. An entry with a directive, or after one for the same key, stays an entry of its own.
+pub(super) fn merge_entries(earlier: &mut Vec<(Key, Patch)>, later: Vec<(Key, Patch)>) {
+    let last: HashMap<String, usize> =
+        earlier.iter().enumerate().map(|(at, (key, _))| (key.name.clone(), at)).collect();
+    for (key, patch) in later {
+        match last.get(&key.name).map(|&at| &mut earlier[at]) {
+            Some((old_key, old)) if !old_key.has_prefix() && !key.has_prefix() => match (&mut old.content, patch) {
+                (Content::Map(old), Patch { content: Content::Map(new), .. }) => merge_entries(old, new),
+                (_, patch) => *old = patch,
+            },
+            _ => earlier.push((key, patch)),
         }
     }
 }

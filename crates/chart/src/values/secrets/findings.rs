@@ -14,7 +14,7 @@ use super::secret_data::{SecretData, searcher};
 use crate::model::{Chart, File};
 use crate::render::probe;
 use crate::values::{Path, Step};
-use crate::{json, yaml};
+use crate::{HelmVersion, json, yaml};
 
 /// People keep their own values and state beside a local chart, in files with these endings.
 const USERS_FILES: [&str; 8] = [".yaml", ".yml", ".json", ".env", ".tf", ".tfvars", ".tfstate", ".backup"];
@@ -43,12 +43,16 @@ pub struct Subject<'a> {
     pub name: &'a str,
     /// Its namespace, which is public.
     pub namespace: &'a str,
+    /// Whose rendering it follows.
+    pub helm_version: HelmVersion,
 }
 
 impl Findings {
     /// The findings in the chart. They depend on nothing but the subject. Blocks.
     pub fn of(subject: Subject) -> Self {
-        let Subject { chart: Some(chart), values, name, namespace } = subject else { return Self::default() };
+        let Subject { chart: Some(chart), values, name, namespace, helm_version } = subject else {
+            return Self::default();
+        };
         let mut files = Vec::new();
         collect_files(chart, &mut files);
         let says_secret = |text: &[u8]| memchr::memmem::find(text, b"Secret").is_some();
@@ -57,7 +61,7 @@ impl Findings {
         files.retain(|(name, _)| chart.is_packaged || is_charts_own(name));
         let mut findings = Self { published: published(values, &files), ..Self::default() };
         if may_write_secret && !Path::leaves(values).is_empty() {
-            let outputs = probe(chart, values, name, namespace);
+            let outputs = probe(chart, values, name, namespace, helm_version);
             findings.add(subject, SecretData::of(outputs.iter().map(String::as_str)).find(values));
         }
         findings
@@ -124,7 +128,7 @@ fn own_values(chart: &Chart) -> HashSet<(Path, String)> {
     let is_values = |file: &&File| chart.is_packaged && !file.name.contains('/') && file.name.ends_with(".yaml");
     let others = chart.files.iter().filter(is_values).filter_map(|file| yaml::read(&file.data).ok());
     let mut settings = HashSet::new();
-    for values in others.chain([chart.all_defaults()]) {
+    for values in others.chain([chart.all_defaults(HelmVersion::LATEST)]) {
         settings.extend(Path::leaves(&values).iter().filter_map(|path| Some(setting(path, path.get(&values)?))));
     }
     settings

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use memchr::memmem;
 use serde_json::Value;
 
+use crate::HelmVersion;
 use crate::model::Chart;
 use crate::values::MAX_DEPTH;
 use crate::values::merge::defaults::GLOBAL;
@@ -16,7 +17,7 @@ pub(super) struct Keys(pub(super) BTreeMap<String, Keys>);
 impl Keys {
     pub(super) fn of(chart: &Chart) -> Self {
         let mut keys = Self::default();
-        keys.add_defaults(&chart.all_defaults());
+        keys.add_defaults(&chart.all_defaults(HelmVersion::LATEST));
         keys.add_chart(chart);
         keys
     }

@@ -1,5 +1,5 @@
-//! Each line of `fixtures/functions/TOPIC.txt` is a pipeline or a template, and `TOPIC.recorded` holds what Helm made
-//! of it. `scripts/record-fixtures` asks Helm again.
+//! Each line of `fixtures/functions/TOPIC.txt` is a pipeline or a template, and `TOPIC.recorded` holds what Helm 3
+//! made of it. `TOPIC.helm4.recorded` holds the lines that differ for Helm 4. `scripts/record-fixtures` asks both again.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use bstr::BStr;
+use chart::HelmVersion;
 
-use super::{recorder, render_files, render_template};
+use super::{recorder, render_files_as, render_template};
 use crate::oracle::answer;
 
 /// What takes the place of each argument of a usual call: nils, empty values, and values of every type.
@@ -51,22 +52,38 @@ fn lines(topic: &str) -> Vec<String> {
     text.lines().filter(|line| !line.starts_with('#')).map(str::to_owned).collect()
 }
 
-fn check(topic: &str, cases: &[String]) {
-    let file = path(&format!("{topic}.recorded"));
-    let line = |case: &String, output: Option<&str>| format!("{case}  =>  {}", output.unwrap_or("error"));
-    if std::env::var_os("RECORD_FIXTURES").is_some() {
-        let outputs = recorder::ask_helm(cases);
-        let lines = cases.iter().zip(&outputs).map(|(case, output)| line(case, output.as_deref()) + "\n");
-        return fs::write(file, lines.collect::<String>()).unwrap();
-    }
-    let recorded = fs::read_to_string(file).unwrap();
-    assert_eq!(recorded.lines().count(), cases.len(), "the cases have changed: run scripts/record-fixtures");
-    let differences = cases.iter().zip(recorded.lines()).filter_map(|(case, helms)| {
-        let ours = render_files(&chart_for(&[case]), true).map(|manifest| outputs(&manifest).concat());
-        (line(case, ours.as_deref().ok()) != helms)
-            .then(|| format!("{helms}\n  ours: {}", ours.unwrap_or_else(|error| error)))
+fn line(case: &str, output: Option<&str>) -> String {
+    format!("{case}  =>  {}\n", output.unwrap_or("error"))
+}
+
+fn record(cases: &[String], [file, helm_4_file]: [PathBuf; 2]) {
+    let [old, new] = HelmVersion::ALL.map(|version| {
+        let outputs = recorder::ask_helm(version, cases);
+        cases.iter().zip(&outputs).map(|(case, output)| line(case, output.as_deref())).collect::<Vec<_>>()
     });
-    let differences: Vec<String> = differences.collect();
+    fs::write(file, old.concat()).unwrap();
+    let changed = old.iter().zip(&new).filter(|(old, new)| old != new);
+    fs::write(helm_4_file, changed.map(|(_, new)| new.as_str()).collect::<String>()).unwrap();
+}
+
+fn check(topic: &str, cases: &[String]) {
+    let files = ["recorded", "helm4.recorded"].map(|ending| path(&format!("{topic}.{ending}")));
+    if std::env::var_os("RECORD_FIXTURES").is_some() {
+        return record(cases, files);
+    }
+    let [recorded, changed] = files.map(|file| fs::read_to_string(file).unwrap());
+    assert_eq!(recorded.lines().count(), cases.len(), "the cases have changed: run scripts/record-fixtures");
+    let mut differences = Vec::new();
+    for (case, old) in cases.iter().zip(recorded.split_inclusive('\n')) {
+        let start = format!("{case}  =>  ");
+        let new = changed.split_inclusive('\n').find(|line| line.starts_with(&start)).unwrap_or(old);
+        for (version, helms) in HelmVersion::ALL.into_iter().zip([old, new]) {
+            let ours = render_files_as(version, &chart_for(&[case]), true).map(|manifest| outputs(&manifest).concat());
+            if line(case, ours.as_deref().ok()) != helms {
+                differences.push(format!("Helm {version}: {helms}  ours: {}", ours.unwrap_or_else(|error| error)));
+            }
+        }
+    }
     assert!(differences.is_empty(), "{} cases differ from Helm:\n{}", differences.len(), differences.join("\n"));
 }
 
@@ -127,4 +144,4 @@ macro_rules! topics {
     )*};
 }
 
-topics!(collections, encodings, language, numbers, regexps, strings, syntax, times);
+topics!(collections, encodings, language, numbers, regexps, strings, syntax, times, versions);

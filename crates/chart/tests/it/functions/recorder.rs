@@ -1,16 +1,16 @@
 //! Asks Helm about thousands of cases, many of which fail, in two runs.
 
-use std::process::Command;
+use chart::HelmVersion;
 
 use super::fixtures::{chart_for, outputs};
-use crate::oracle::TestChart;
+use crate::oracle::{TestChart, helm_command};
 
 /// Each case's output, or `None` where Helm refuses it.
-pub(super) fn ask_helm(cases: &[String]) -> Vec<Option<String>> {
-    let mut accepted = linted(cases);
+pub(super) fn ask_helm(version: HelmVersion, cases: &[String]) -> Vec<Option<String>> {
+    let mut accepted = linted(version, cases);
     loop {
         let batch: Vec<&str> = accepted.iter().map(|index| cases[*index].as_str()).collect();
-        match test_chart(&batch).helm(&[]) {
+        match test_chart(&batch).helm_of(version, &[]) {
             Ok(manifest) => {
                 let mut answers = vec![None; cases.len()];
                 accepted.into_iter().zip(outputs(&manifest)).for_each(|(index, output)| answers[index] = Some(output));
@@ -32,9 +32,9 @@ fn test_chart(cases: &[&str]) -> TestChart {
 }
 
 /// The positions of the cases that pass `helm lint`, which unlike `helm template` takes many charts and goes on.
-fn linted(cases: &[String]) -> Vec<usize> {
+fn linted(version: HelmVersion, cases: &[String]) -> Vec<usize> {
     let charts: Vec<TestChart> = cases.iter().map(|case| test_chart(&[case])).collect();
-    let output = Command::new("helm").arg("lint").args(charts.iter().map(TestChart::path)).output().unwrap();
+    let output = helm_command(version).arg("lint").args(charts.iter().map(TestChart::path)).output().unwrap();
     let report = String::from_utf8_lossy(&output.stdout);
     let sections: Vec<&str> = report.split("==> Linting ").skip(1).collect();
     assert_eq!(sections.len(), cases.len(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -17,7 +17,7 @@ fn stored(findings: Findings) -> Secrets {
 }
 
 fn subject<'a>(chart: &'a Chart, values: &'a Value) -> Subject<'a> {
-    Subject { chart: Some(chart), values, name: "release", namespace: "default" }
+    Subject { chart: Some(chart), values, name: "release", namespace: "default", helm_version: HelmVersion::V3 }
 }
 
 fn shown(files: &[(&str, &str)], values: &Value) -> Value {
@@ -138,7 +138,7 @@ fn a_record_tells_the_same_of_the_top_chart() {
     let chart = TestChart::new(&[("templates/secret.yaml", &template)]).load();
     let values = json!({"licence": "words", "id": "Zx81Kq0pWm", "other": "a"});
     let rendered = chart::render::render(&chart, &values, &Options::offline(ReleaseInfo::install("a", "b"))).unwrap();
-    let mut findings = Findings::of_record(&chart.to_record(&values).unwrap(), &values);
+    let mut findings = Findings::of_record(&chart.to_record(&values, HelmVersion::V3).unwrap(), &values);
     let recorded = Subject { chart: None, ..subject(&chart, &values) };
     assert!(findings.add_manifests(recorded, rendered.manifests()));
     assert!(!findings.add_manifests(recorded, rendered.manifests()));

@@ -24,7 +24,7 @@ fn bad_layers_are_named_with_line_and_cause() {
     assert_eq!(merged(&["\n- a"]), "values[0], line 2: expected a map of keys to values, but found a list");
     let several = merged(&["a: 1\n---\nb: 2"]);
     assert!(
-        several.starts_with("values[0], line 3: a second YAML document") && several.contains("split("),
+        several.starts_with("values[0], line 3: a second YAML document") && several.contains("helm_version"),
         "{several}"
     );
 }
@@ -77,4 +77,26 @@ fn a_directive_before_an_empty_later_document_is_passed_over() {
         assert_eq!(merged(&[&format!("a: é\n{rest}")]), r#"{"a":"é"}"#, "{rest}");
     }
     assert!(merged(&["a: 1\n...\n%YAML 1.1\n---\nb: 2"]).contains("a second YAML document holds values"));
+}
+
+fn merged_by_helm_4(texts: &[&str], chart: Option<&Chart>) -> String {
+    let options = Options::offline(ReleaseInfo::install("release", "default").following(HelmVersion::V4));
+    outcome(resolve(&Inputs { layers: yaml_layers(texts), ..Inputs::default() }, &Context::new(chart, &options)))
+}
+
+#[test]
+fn the_documents_of_a_layer_are_merged_as_in_helm_4() {
+    let layers = ["a: {x: 1}\nl: [1]", "a: null\nb: {x: 1}\n---\n---\na: {z: 2}\nb: {z: null}\nl: [2]\nt: |\n  last"];
+    let show = crate::oracle::answer("toJson .Values");
+    let chart = TestChart::new(&[("templates/a.yaml", &show), ("0.yaml", layers[0]), ("1.yaml", layers[1])]);
+    let helms = crate::oracle::answers(&chart.helm_of(HelmVersion::V4, &["-f", "0.yaml", "-f", "1.yaml"]).unwrap());
+    assert_eq!([merged_by_helm_4(&layers, None)], helms[..]);
+    let directives = "l: [1]\n---\n(append)l: [2]\nm: [1]\n(append)m: [2]\n---\nm: [3]";
+    assert_eq!(merged_by_helm_4(&[directives], None), json_of("{l: [1, 2], m: [3]}"));
+}
+
+#[test]
+fn a_default_that_helm_4_drops_needs_no_null_to_delete_it() {
+    let chart = chart_with_defaults("m: {gone: null, old: 1}");
+    assert_eq!(merged_by_helm_4(&["(replace)m: {new: 1}"], Some(&chart)), json_of("m: {old: null, new: 1}"));
 }

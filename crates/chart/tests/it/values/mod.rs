@@ -10,6 +10,7 @@ mod secrets;
 mod set;
 mod typos;
 
+use chart::HelmVersion;
 use chart::model::Chart;
 use chart::render::{Options, ReleaseInfo};
 use chart::values::{Body, Context, Error, Inputs, Layer, Path, Resolved, SetKind, resolve};

@@ -47,7 +47,7 @@ pub(in crate::release) async fn sync(
     if run.options.skip_crds {
         return Ok(Synced::default());
     }
-    let crds = chart.crds(values).map_err(crate::Error::from)?;
+    let crds = chart.crds(values, Default::default()).map_err(crate::Error::from)?;
     let digest = Some(digest(&crds));
     // Definitions run to megabytes, so they are not read again for an upgrade that cannot have changed them.
     if is_upgrade && !run.options.upgrade_crds && agreed == digest.as_deref() {

@@ -10,8 +10,8 @@ use super::write::spell_key;
 use crate::functions::go::unicode::lossy;
 
 /// The document, or the complaint about its syntax. Only passing a limit is an error.
-pub(super) fn read(text: &[u8]) -> Result<Result<Map, String>> {
-    let mut reader = Reader { scanner: Scanner::new(text), path: Vec::new(), open_arrays: 0 };
+pub(super) fn read(text: &[u8], is_1_1: bool) -> Result<Result<Map, String>> {
+    let mut reader = Reader { scanner: Scanner::new(text, is_1_1), path: Vec::new(), open_arrays: 0 };
     match reader.document() {
         Ok(root) => Ok(Ok(root.into_map())),
         Err(Fault::Limit(error)) => Err(error),
@@ -72,7 +72,7 @@ impl Reader<'_> {
                 .scanner
                 .fail(format!("Key '{}' was already created and cannot be used as an array.", spell(&path)));
         }
-        if !is_list && !parent.define(key, Node::Table(Table::default())) {
+        if !is_list && !parent.define(key, Node::Table(Table::default()), self.scanner.is_1_1) {
             return self.defined_twice(&path);
         }
         self.path.push(key.clone());
@@ -102,7 +102,7 @@ impl Reader<'_> {
         let (parents, key) = (&keys[..keys.len() - 1], &keys[keys.len() - 1]);
         let parent =
             table.descend(parents).or_else(|Clash(position)| self.defined_twice(&self.path[..=depth + position]))?;
-        if !parent.define(key, self.value()?) {
+        if !parent.define(key, self.value()?, self.scanner.is_1_1) {
             return self.defined_twice(&self.path);
         }
         self.path.truncate(depth);
@@ -162,10 +162,17 @@ impl Reader<'_> {
         // What came last: nothing, a pair, or a comma.
         let (mut after_pair, mut after_comma) = (false, false);
         loop {
-            self.scanner.skip_comment();
+            let is_1_1 = self.scanner.is_1_1;
+            if is_1_1 {
+                self.scanner.skip_blank_lines()
+            } else {
+                self.scanner.skip_comment()
+            }
             match self.scanner.peek() {
                 Some('\r' | '\n') => return self.scanner.fail("newlines not allowed within inline tables"),
-                Some('}') if after_comma => return self.scanner.fail("trailing comma not allowed in inline tables"),
+                Some('}') if after_comma && !is_1_1 => {
+                    return self.scanner.fail("trailing comma not allowed in inline tables");
+                }
                 _ if self.scanner.eat("}") => {
                     self.path.truncate(depth);
                     return Ok(table);

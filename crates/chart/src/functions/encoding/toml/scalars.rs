@@ -2,8 +2,8 @@
 
 use gotemplate::{Value, format};
 
-use super::LOCAL_ZONES;
 use super::scanner::{Scan, Scanner, shown};
+use super::{LOCAL_ZONES, SHORT_TIMES};
 use crate::functions::time::{RFC3339, Time, Zone};
 
 impl Scanner<'_> {
@@ -84,6 +84,8 @@ impl Scanner<'_> {
             't' => return Ok('\t'),
             c @ ('"' | '\\') => return Ok(c),
             c @ (' ' | '\t') => return self.fail(format!(r"invalid escape: '\{c}'")),
+            'e' if self.is_1_1 => return Ok('\u{1b}'),
+            'x' if self.is_1_1 => ('x', 2, "two"),
             'u' => ('u', 4, "four"),
             'U' => ('U', 8, "eight"),
             c => return self.fail(format!(r"invalid escape in string '\{c}'")),
@@ -152,9 +154,11 @@ impl Scanner<'_> {
         let text = self.take_while(|c| c.is_ascii_digit() || "-:Tt .Zz+".contains(c));
         let text = text.trim_end().to_ascii_uppercase().replace(' ', "T");
         let local = LOCAL_ZONES.into_iter().map(|(name, layout)| (Zone::like_local(name), layout));
+        let short = SHORT_TIMES.into_iter().take(if self.is_1_1 { SHORT_TIMES.len() } else { 0 });
+        let short = short.map(|(name, layout)| (name.map_or(Zone::Local, Zone::like_local), layout));
         // Go would take an hour of one digit.
         let has_whole_hour = text.find(':').is_none_or(|colon| colon == 2 || colon == 13);
-        let mut forms = [(Zone::Local, RFC3339)].into_iter().chain(local).filter(|_| has_whole_hour);
+        let mut forms = [(Zone::Local, RFC3339)].into_iter().chain(local).chain(short).filter(|_| has_whole_hour);
         match forms.find_map(|(zone, layout)| Time::parse(layout.as_bytes(), text.as_bytes(), zone)) {
             Some(time) => Ok(time.into()),
             None => self.fail(format!("invalid datetime: {}", shown(text))),

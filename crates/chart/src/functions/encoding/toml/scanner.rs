@@ -16,6 +16,8 @@ pub(super) struct Scanner<'a> {
     /// The text up to the first byte that TOML allows nowhere.
     text: &'a str,
     at: usize,
+    /// Whether the additions of TOML 1.1 are read.
+    pub(super) is_1_1: bool,
     /// What is wrong with that byte. It is reported when reading gets there.
     forbidden: Option<String>,
 }
@@ -26,7 +28,7 @@ pub(super) fn shown(value: impl Into<Value>) -> String {
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(bytes: &'a [u8]) -> Self {
+    pub(super) fn new(bytes: &'a [u8], is_1_1: bool) -> Self {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         let is_forbidden = |at: &usize| {
@@ -40,7 +42,7 @@ impl<'a> Scanner<'a> {
             ..0x80 => format!("TOML files cannot contain control characters: '{byte:#04x}'"),
             _ => format!("invalid UTF-8 byte: {byte:#04x}"),
         });
-        Self { text: &valid[..end], at: 0, forbidden }
+        Self { text: &valid[..end], at: 0, is_1_1, forbidden }
     }
 
     pub(super) fn rest(&self) -> &'a str {

@@ -37,9 +37,10 @@ impl Table {
     }
 
     /// Gives `key` a value or a table, and says whether that was allowed.
-    pub(super) fn define(&mut self, key: &str, node: Node) -> bool {
+    pub(super) fn define(&mut self, key: &str, node: Node, arrays_are_final: bool) -> bool {
         match self.entries.get_mut(key) {
-            // Helm's library lets an array be replaced, and ignores what would replace an implied table.
+            Some(Node::Value(Value::List(_))) if arrays_are_final => false,
+            // Helm 3's library lets an array be replaced, and ignores what would replace an implied table.
             None | Some(Node::Value(Value::List(_))) => {
                 self.entries.insert(key.to_owned(), node);
                 true

@@ -8,8 +8,8 @@ use crate::functions::lists::items;
 use crate::functions::output::Output;
 use crate::functions::time::{RFC3339, Time};
 
-pub(super) fn write(value: &Value) -> Result<Output> {
-    let mut writer = Writer { out: Output::default(), path: Vec::new() };
+pub(super) fn write(value: &Value, uses_exponents: bool) -> Result<Output> {
+    let mut writer = Writer { out: Output::default(), path: Vec::new(), uses_exponents };
     let walk = &mut Walk::new();
     match shape(value)? {
         Shape::Absent => {}
@@ -64,6 +64,8 @@ struct Writer {
     out: Output,
     /// The keys of the table being written, each as TOML spells it.
     path: Vec<Vec<u8>>,
+    /// Whether large and small floats have an exponent.
+    uses_exponents: bool,
 }
 
 impl Writer {
@@ -117,7 +119,7 @@ impl Writer {
                 }
                 self.out.push("]")
             }
-            _ => self.out.push(spell_scalar(value)?),
+            _ => self.out.push(spell_scalar(value, self.uses_exponents)?),
         }
     }
 
@@ -133,7 +135,7 @@ impl Writer {
     }
 }
 
-fn spell_scalar(value: &Value) -> Result<Vec<u8>> {
+fn spell_scalar(value: &Value, uses_exponents: bool) -> Result<Vec<u8>> {
     if let Some(time) = value.as_object::<Time>() {
         return Ok(match LOCAL_ZONES.iter().find(|(zone, _)| *zone == time.zone_name()) {
             Some((_, layout)) => time.in_utc().text(layout).into(),
@@ -144,7 +146,8 @@ fn spell_scalar(value: &Value) -> Result<Vec<u8>> {
         Value::Str(text) => quoted(text),
         Value::Float(number) if !number.is_finite() => number.to_string().to_lowercase().into(),
         Value::Float(number) => {
-            (format::float(*number, b'f', None) + if number.fract() == 0.0 { ".0" } else { "" }).into()
+            let digits = format::float(*number, if uses_exponents { b'g' } else { b'f' }, None);
+            if digits.contains(['.', 'e']) { digits } else { digits + ".0" }.into()
         }
         Value::Object(object) => match object.underlying() {
             Some(Value::Int(number)) => number.to_string().into(),

@@ -5,6 +5,7 @@ mod application;
 mod arguments;
 mod cli;
 mod functions;
+mod live_release;
 mod plugin;
 mod provider;
 #[cfg(test)]

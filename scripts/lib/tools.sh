@@ -57,6 +57,7 @@ need_test_tools() {
   local prefix
   need_demo_tools
   need opentofu=1.11.5 "OpenTofu v1.11." tofu version
+  need kustomize=5.8.1 v5.8. kustomize version
   need jq jq-1. jq --version
   need crane=0.21.6 "" crane registry serve --help
   if ! reports v4.2. "${HELM4:-helm4}" version --short; then

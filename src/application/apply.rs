@@ -4,6 +4,7 @@ use engine::application::{Application, Component, Failure};
 use engine::release::{self, Expected};
 use engine::{Error, Session, Warning};
 use tf_provider::Diagnostics;
+use tf_provider::value::Value;
 
 use super::blueprint::Part;
 use super::failure;
@@ -16,7 +17,7 @@ use crate::plugin::{Problem, Report};
 pub(super) async fn create(session: &Session, diags: &mut Diagnostics, planned: Model) -> Option<(Model, Private)> {
     let empty = Model::undecided(planned.arguments.clone(), None);
     let mut application = empty.application(session, &Private::default(), &planned.arguments).report(diags)?;
-    let parts = planned.arguments.parts().report(diags)?;
+    let parts = planned.arguments.parts(session).report(diags)?;
     if deploy(diags, &mut application, &parts, &planned, None).await.is_some() {
         let (state, private) = empty.with_members(Private::default(), application);
         return Some((as_planned(state, &planned), private));
@@ -42,7 +43,7 @@ pub(super) async fn update(
     private: Private,
 ) -> Option<(Model, Private)> {
     let mut application = prior.application(session, &private, &planned.arguments).report(diags)?;
-    let parts = planned.arguments.parts().report(diags)?;
+    let parts = planned.arguments.parts(session).report(diags)?;
     let is_done = deploy(diags, &mut application, &parts, &planned, Some((&prior, &private))).await.is_some()
         && remove_all_but(diags, &mut application, &parts, &prior.arguments, &planned.arguments).await.is_some();
     let (state, private) = prior.with_members(private, application);
@@ -146,7 +147,7 @@ async fn remove_all_but(
     applied: &Arguments,
     arguments: &Arguments,
 ) -> Option<()> {
-    let order = applied.parts().unwrap_or_default();
+    let order = applied.parts(application.session).unwrap_or_default();
     let mut names: Vec<_> =
         application.members.keys().filter(|name| kept.iter().all(|part| part.name() != *name)).cloned().collect();
     // Any others are from an update that failed since, and so the newest.

@@ -1,14 +1,15 @@
 //! From an application's arguments to the releases that it should have.
 
 use chart::values::{Body, Inputs, Layer, Secrecy};
+use engine::Session;
 use engine::release::{ChosenChart, Desired, Retention};
 use engine::render::Spec;
 use sources::Request;
 use tf_provider::value::Value;
 
-use super::model::Arguments;
+use super::model::{Arguments, Map};
 use super::template::{Answer, Given, Release, Template};
-use crate::arguments::{Gap, Known, check_release_name, indexed, is_on, known};
+use crate::arguments::{Gap, Known, ObjectArguments, check_release_name, helm_version, indexed, is_on, known};
 use crate::plugin::Problem;
 
 /// One release as it should be.
@@ -28,7 +29,14 @@ impl Part {
 
     pub(super) fn desired(&self, chosen: &ChosenChart) -> Desired {
         let ChosenChart { chart, unavailable, .. } = chosen.clone();
-        Desired { spec: self.spec.clone(), chart, unavailable, retention: Retention::default(), lint: false }
+        Desired {
+            spec: self.spec.clone(),
+            chart,
+            unavailable,
+            retention: Retention::default(),
+            redeploy: false,
+            lint: false,
+        }
     }
 }
 
@@ -72,18 +80,22 @@ impl Arguments {
             check_release_name(argument, &Value::Value(release.name.clone()))?;
         }
         let names: Vec<_> = releases.iter().map(|release| release.name.as_str()).collect();
-        match known(&self.values)?.into_iter().flatten().find(|(name, _)| !names.contains(&name.as_str())) {
-            None => Ok(releases),
-            Some((name, _)) => {
+        for (argument, by_name) in
+            [("values", &self.values), ("extra_manifests", &self.extra_manifests), ("patches", &self.patches)]
+        {
+            if let Some((name, _)) =
+                known(by_name)?.into_iter().flatten().find(|(name, _)| !names.contains(&name.as_str()))
+            {
                 let detail = format!("The template has no chart named {name:?}, only {}.", names.join(", "));
-                Err(Problem::invalid("values", detail).into())
+                return Err(Problem::invalid(argument, detail).into());
             }
         }
+        Ok(releases)
     }
 
     /// The releases, in the order of installation.
-    pub(super) fn parts(&self) -> Known<Vec<Part>> {
-        self.filled(&self.template()?)?.into_iter().map(|release| self.part(release)).collect()
+    pub(super) fn parts(&self, session: &Session) -> Known<Vec<Part>> {
+        self.filled(&self.template()?)?.into_iter().map(|release| self.part(session, release)).collect()
     }
 
     /// The layers that `values` adds to the release `name`.
@@ -95,14 +107,19 @@ impl Arguments {
         indexed(layers).into_iter().map(|item| item.map(layer)).collect()
     }
 
-    fn part(&self, Release { name, chart, version, mut layers }: Release) -> Known<Part> {
+    fn part(&self, session: &Session, Release { name, chart, version, mut layers }: Release) -> Known<Part> {
         layers.extend(self.extra_layers(&name)?);
+        let of_chart =
+            |by_name: &Map<_>| Ok::<_, Gap>(known(by_name)?.and_then(|it| it.get(&name)).cloned().unwrap_or_default());
+        let objects =
+            ObjectArguments { extra_manifests: of_chart(&self.extra_manifests)?, patches: of_chart(&self.patches)? };
         let spec = Spec {
+            transforms: objects.transforms(&format!("[{name:?}]"))?,
+            helm_version: helm_version(&self.helm_version, session)?,
             name,
             namespace: self.namespace()?.into(),
             inputs: Inputs { layers, ..Inputs::default() },
             references: Vec::new(),
-            transforms: Vec::new(),
             subchart_notes: true,
             skip_schema_validation: is_on(&self.skip_schema_validation)?,
         };

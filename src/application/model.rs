@@ -42,6 +42,10 @@ pub(super) struct Arguments {
     pub(super) inputs: Map<Value<String>>,
     pub(super) inputs_sensitive: Map<Value<String>>,
     pub(super) values: Map<Value<Vec<Value<String>>>>,
+    pub(super) extra_manifests: Map<Value<Vec<Value<String>>>>,
+    pub(super) patches: Map<Value<Vec<Value<String>>>>,
+    pub(super) helm_version: Value<String>,
+    pub(super) run_tests: Value<bool>,
     pub(super) wait: Value<bool>,
     pub(super) timeout: Value<Number>,
     pub(super) atomic: Value<bool>,
@@ -155,6 +159,7 @@ impl Arguments {
         Ok(Options {
             wait: is_on(&self.wait)?,
             timeout: seconds("timeout", &self.timeout)?.unwrap_or(defaults.timeout),
+            run_tests: is_on(&self.run_tests)?,
             atomic: is_on(&self.atomic)?,
             create_namespace: is_on(&self.create_namespace)?,
             max_history: count("max_history", &self.max_history)?.unwrap_or_default() as usize,

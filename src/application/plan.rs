@@ -49,7 +49,8 @@ pub(super) async fn plan(
             Model::undecided(arguments, Some(prior))
         });
     }
-    let Some(parts) = arguments.parts().until_known().report(diags)?.filter(|_| session.sources_are_known) else {
+    let Some(parts) = arguments.parts(session).until_known().report(diags)?.filter(|_| session.sources_are_known)
+    else {
         return Some(Model::undecided(arguments, prior));
     };
     let keeps_drift = arguments.object_drift().is_ok_and(|mode| mode == ObjectDrift::Warn);
@@ -112,7 +113,7 @@ async fn entry(
         });
     }
     let chart = release::choose_chart(session, &part.request, None, warnings).await?;
-    let outputs = release::preview_install(session, &part.desired(&chart), warnings).await?;
+    let outputs = release::preview_install(session, &part.desired(&chart), options, warnings).await?;
     let entry = match before {
         Before::Replaced if !part.request.is_exact() => Entry::pending(None),
         // The values stay unknown, so that a first plan prints none.

@@ -6,7 +6,7 @@ use tf_provider::value::Value;
 
 use super::model::Arguments;
 use super::template::{Given, Template};
-use crate::arguments::{Known, UntilKnown, check_namespace, count, known};
+use crate::arguments::{Known, UntilKnown, check_namespace, count, known, parse_helm_version};
 use crate::plugin::{Problem, Report};
 
 /// The rules for a configuration by itself. Every faulty input is reported.
@@ -18,6 +18,7 @@ pub(super) fn check_alone(diags: &mut Diagnostics, arguments: &Arguments) -> Opt
         arguments.object_drift().map(drop),
         arguments.drift.ignored_fields().map(drop),
         arguments.recreated_kinds().map(drop),
+        parse_helm_version(&arguments.helm_version).map(drop),
         check_layers(arguments),
     ] {
         check.until_known().report(diags);

@@ -35,6 +35,11 @@ impl Setting {
         ])
     }
 
+    /// An entry of the default type.
+    pub(crate) fn new(name: String, value: String) -> Self {
+        Self { name: name.into(), value: value.into(), kind: Value::Null }
+    }
+
     /// The `name`, which is empty while it is unknown.
     pub(crate) fn path(&self) -> &str {
         self.name.as_deref_option().unwrap_or_default()

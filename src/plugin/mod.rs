@@ -28,7 +28,7 @@ pub(crate) use catalog::{Catalog, Configurable};
 pub(crate) use diagnostics::{Problem, Report};
 pub(crate) use dynamic::{Dynamic, Tree, object_type};
 pub(crate) use number::Number;
-pub(crate) use resource::{IdentityField, Managed};
+pub(crate) use resource::{IdentityField, ListConfig, Listed, Managed};
 pub(crate) use server::{serve, started_by_terraform};
 pub(crate) use shape::{Change, Node, Rule, Shape};
 

@@ -20,6 +20,7 @@ struct Config {
     registries: Option<Vec<Registry>>,
     registry: Option<Vec<Registry>>,
     cloak: Option<String>,
+    helm_version: Option<String>,
     experiments: Option<Experiments>,
     helm_driver: Option<String>,
     qps: Option<Number>,
@@ -75,7 +76,8 @@ struct Experiments {
 /// another cluster than the one that the apply will use.
 pub(super) fn session(arguments: BTreeMap<String, Value<Tree>>, stop: CancellationToken) -> Result<Session, Problem> {
     let is_unknown = |name: &str| arguments.get(name).is_some_and(|argument| Tree::known(argument).is_none());
-    let cluster_is_known = !["kubernetes", "helm_driver", "cloak", "experiments"].into_iter().any(is_unknown);
+    let cluster_is_known =
+        !["kubernetes", "helm_driver", "cloak", "helm_version", "experiments"].into_iter().any(is_unknown);
     let sources_are_known = !SOURCE_ARGUMENTS.into_iter().any(is_unknown);
 
     let known = arguments.iter().map(|(name, argument)| (name.clone(), Tree::known(argument).unwrap_or_default()));
@@ -87,7 +89,9 @@ pub(super) fn session(arguments: BTreeMap<String, Value<Tree>>, stop: Cancellati
     }
     let cloak =
         config.cloak.as_deref().map(str::parse).transpose().map_err(|error| Problem::invalid("cloak", error))?;
+    let helm_version = config.helm_version.as_deref().map(str::parse).transpose();
     Ok(Session {
+        helm_version: helm_version.map_err(|error: String| Problem::invalid("helm_version", error))?,
         connection: cluster_is_known.then(|| connection(&mut config)).transpose()?,
         cloak: cloak.unwrap_or_default(),
         keep_manifests: config.experiments.as_ref().is_some_and(|experiments| experiments.manifest == Some(true)),

@@ -17,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 use crate::application::Application;
 use crate::application::template::ApplicationTemplate;
 use crate::functions::{EnvRefs, MergeValues};
+use crate::live_release::LiveRelease;
 use crate::plugin::{Catalog, Configurable, Problem, Tree};
 use crate::release::Release;
 use crate::step_limit;
@@ -41,6 +42,7 @@ fn offers(provider: Provider) -> Catalog {
         .resource("helm_release", Release(provider.clone()))
         .resource("helm_application", Application(provider.clone()))
         .resource("helm_application_template", ApplicationTemplate)
+        .data_source("helm_release", LiveRelease(provider.clone()))
         .data_source("helm_template", Template(provider.clone(), Mode::Data))
         .data_source("helm_values", Values(provider.clone()))
         .ephemeral_resource("helm_template", Template(provider, Mode::Ephemeral))

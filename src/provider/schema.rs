@@ -12,6 +12,7 @@ pub(super) fn schema() -> Schema {
         optional("kubernetes", object(kubernetes()), "How to reach the cluster. With no settings here or in `KUBE_*` variables, only the cluster that the provider runs in is used."),
         optional("registries", objects(registry()), "Logins for OCI registries."),
         optional("cloak", Text, "What plans and `metadata.values` hide besides declared secrets: `declared` (nothing more), `credentials` (the default: every text that is not plainly no secret) or `all` (every scalar)."),
+        optional("helm_version", Text, "`\"3\"` or `\"4\"`: the version of Helm to follow where a resource names none. Unset, a release follows its last revision, and anything else Helm 3."),
         optional("experiments", object([
             optional("manifest", Bool, "Keep each release's `manifest` and `resources` in state, so that plans show them."),
         ]), "Features that are off by default."),

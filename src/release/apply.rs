@@ -25,12 +25,13 @@ pub(super) async fn apply(
     if planned.is_skipped() {
         return Ok((planned, Private { origin: Origin::Applied, ..Private::default() }));
     }
-    let before = prior.map(|(prior, _)| prior);
+    let before = prior.map(|(prior, _)| &prior.arguments);
     let mut warnings = Vec::new();
     let chart = session.unless_stopped(planned_chart(session, &planned, config, prior, &mut warnings)).await?;
     let Model { mut arguments, results: planned } = planned;
-    let desired = &arguments.desired(&config.arguments.write_only, before.map(|prior| &prior.arguments), &chart)?;
-    let options = &arguments.options(session, if prior.is_some() { Operation::Update } else { Operation::Create })?;
+    let desired = &arguments.desired(session, &config.arguments.write_only, before, &chart)?;
+    let options =
+        &arguments.options(session, if prior.is_some() { Operation::Update } else { Operation::Create }, before)?;
     let owner = &match prior {
         Some((prior, private)) => Owner::existing(prior.owner_id(private).unwrap_or_else(Owner::random_id)),
         None => Owner::creating(),
@@ -181,7 +182,7 @@ pub(super) async fn destroy(
     if prior.is_skipped() {
         return Ok(());
     }
-    let options = prior.arguments.options(session, Operation::Delete)?;
+    let options = prior.arguments.options(session, Operation::Delete, None)?;
     let owner = prior.owner_id(private);
     let mut warnings = Vec::new();
     let address = prior.arguments.address()?;

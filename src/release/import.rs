@@ -21,7 +21,9 @@ pub(super) async fn import(session: &Session, id: &str) -> Result<(Model, Privat
             format!("There is no release {name} in the namespace {namespace}. `helm list -A` shows those that exist.");
         Problem::new("Cannot import the release", detail)
     })?;
-    arguments.chart.chart = Value::Value(installed.name);
+    if installed.name != release::NO_CHART {
+        arguments.chart.chart = Value::Value(installed.name);
+    }
     let model = Model { arguments: arguments.for_state(), ..Model::default() };
     Ok((model, Private { origin: Origin::Imported, ..Private::default() }))
 }

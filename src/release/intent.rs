@@ -5,14 +5,15 @@ use std::time::Duration;
 use chart::values::Path;
 use engine::Session;
 use engine::release::{ChosenChart, Desired, Fallback, Installed, Options, PriorState, RecreatedKind, Retention};
-use engine::render::Spec;
+use engine::render::{Spec, Transform};
 use sources::Request;
 use tf_provider::value::Value;
 
 use super::model::{Arguments, Model};
 use super::private::Private;
 use crate::arguments::{
-    self, ChartArguments, Gap, Known, ObjectDrift, Operation, WriteOnlyArguments, count, is_on, known, seconds,
+    self, ChartArguments, Gap, Known, ObjectDrift, Operation, WriteOnlyArguments, count, is_on, known, known_entries,
+    seconds,
 };
 
 impl Arguments {
@@ -22,17 +23,22 @@ impl Arguments {
     }
 
     /// `write_only` comes from the configuration, since plans and states have none.
-    pub(super) fn spec(&self, write_only: &WriteOnlyArguments) -> Known<Spec> {
+    pub(super) fn spec(&self, session: &Session, write_only: &WriteOnlyArguments) -> Known<Spec> {
         let (namespace, name) = self.address()?;
         Ok(Spec {
             name: name.into(),
             namespace: namespace.into(),
             inputs: self.values.unmarked().inputs(write_only)?,
             references: self.values.references()?,
-            transforms: arguments::transforms(&self.postrender)?,
+            helm_version: arguments::helm_version(&self.helm_version, session)?,
+            transforms: self.transforms()?,
             subchart_notes: is_on(&self.render_subchart_notes)?,
             skip_schema_validation: is_on(&self.skip_schema_validation)?,
         })
+    }
+
+    pub(super) fn transforms(&self) -> Known<Vec<Transform>> {
+        Ok([self.objects.transforms("")?, arguments::transforms(&self.postrender)?].concat())
     }
 
     /// The write-only password comes from `config`.
@@ -47,6 +53,7 @@ impl Arguments {
     /// An install has no `prior`.
     pub(super) fn desired(
         &self,
+        session: &Session,
         write_only: &WriteOnlyArguments,
         prior: Option<&Self>,
         chosen: &ChosenChart,
@@ -58,12 +65,16 @@ impl Arguments {
             reuse: is_on(&self.reuse_values)? && !is_on(&self.reset_values)?,
             write_only: prior.is_some_and(|prior| write_only_revision == prior.set_wo_revision.as_ref_option()),
         };
+        let triggers = known_entries(&self.redeploy_on)?;
+        let redeploy =
+            prior.is_some_and(|prior| known_entries(&prior.redeploy_on).is_ok_and(|before| before != triggers));
         let ChosenChart { chart, unavailable, .. } = chosen.clone();
         Ok(Desired {
-            spec: self.spec(write_only)?,
+            spec: self.spec(session, write_only)?,
             chart,
             unavailable,
             retention,
+            redeploy,
             lint: self.lint == Value::Value(true),
         })
     }
@@ -84,11 +95,14 @@ impl Arguments {
         arguments::timeout(&self.timeouts, operation, &Operation::ALL)
     }
 
-    pub(super) fn options(&self, session: &Session, operation: Operation) -> Known<Options> {
+    pub(super) fn options(&self, session: &Session, operation: Operation, prior: Option<&Self>) -> Known<Options> {
         let defaults = Options::default();
         Ok(Options {
             wait: is_on(&self.wait)?,
             wait_for_jobs: is_on(&self.wait_for_jobs)?,
+            wait_for: self.wait_for.parse()?,
+            run_tests: is_on(&self.run_tests)?,
+            labels: arguments::label_changes(&self.labels, prior.map(|prior| &prior.labels))?,
             timeout: seconds("timeout", &self.timeout)?.unwrap_or(defaults.timeout),
             overall_timeout: self.time_limit(operation)?,
             atomic: is_on(&self.atomic)?,
@@ -154,7 +168,7 @@ impl Model {
                 .unwrap_or_default(),
             status: self.results.status.as_deref_option().unwrap_or_default().into(),
             chart_digest: self.results.chart_digest.clone().as_option(),
-            transforms: arguments::transforms(&self.arguments.postrender).unwrap_or_default(),
+            transforms: self.arguments.transforms().unwrap_or_default(),
             private: private.release.clone(),
         }
     }

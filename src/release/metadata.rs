@@ -13,7 +13,7 @@ pub(crate) const TEXT_FIELDS: [&str; 7] = ["name", "namespace", "chart", "versio
 pub(crate) const NUMBER_FIELDS: [&str; 3] = ["revision", "first_deployed", "last_deployed"];
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Metadata {
+pub(crate) struct Metadata {
     pub(super) name: Value<String>,
     pub(super) namespace: Value<String>,
     pub(super) chart: Value<String>,
@@ -27,7 +27,7 @@ pub(super) struct Metadata {
 }
 
 impl Metadata {
-    pub(super) fn of(summary: &Summary) -> Self {
+    pub(crate) fn of(summary: &Summary) -> Self {
         Self {
             name: Value::Value(summary.name.clone()),
             namespace: Value::Value(summary.namespace.clone()),

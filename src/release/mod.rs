@@ -4,6 +4,7 @@ mod apply;
 mod equivalence;
 mod import;
 mod intent;
+mod list;
 mod metadata;
 mod migrate;
 mod model;
@@ -20,10 +21,10 @@ use tf_provider::schema::Schema;
 use tf_provider::value::ValueEmpty;
 use tf_provider::{AttributePath, Diagnostics, Resource};
 
-use crate::arguments::{default_namespace, name_release};
-use crate::plugin::{IdentityField, Managed, Problem, Report};
+use crate::arguments::{UntilKnown, default_namespace, name_release};
+use crate::plugin::{IdentityField, ListConfig, Listed, Managed, Problem, Report};
 use crate::provider::Provider;
-pub(crate) use metadata::{NUMBER_FIELDS, TEXT_FIELDS};
+pub(crate) use metadata::{Metadata, NUMBER_FIELDS, TEXT_FIELDS};
 use model::Model;
 use private::Private;
 
@@ -167,6 +168,19 @@ impl Managed for Release {
             import_default: None,
         },
     ];
+
+    fn list_schema(&self) -> Option<Schema> {
+        Some(list::schema())
+    }
+
+    fn validate_list(&self, config: &ListConfig) -> Result<(), Problem> {
+        list::namespace(config).until_known().map(drop)
+    }
+
+    async fn list(&self, diags: &mut Diagnostics, config: ListConfig, limit: usize) -> Option<Vec<Listed<Model>>> {
+        let session = self.0.session().report(diags)?;
+        list::list(session, diags, &config, limit).await.report(diags)
+    }
 
     fn migrate(&self, version: i64, attributes: &mut serde_json::Value) {
         migrate::migrate(version, attributes);

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use tf_provider::value::Value;
 
 use super::metadata::Metadata;
-use crate::arguments::{ChartArguments, DriftArguments, ValuesArguments, WriteOnlyArguments, default_to, known_or};
+use crate::arguments::{
+    ChartArguments, DriftArguments, ObjectArguments, TextMap, ValuesArguments, WaitForBlocks, WriteOnlyArguments,
+    default_to, known_or,
+};
 use crate::plugin::{Dynamic, Number};
 
 /// The status of a release that `environment.only` leaves out.
@@ -40,7 +43,14 @@ pub(super) struct Arguments {
     pub(super) ignore_values: Value<Vec<Value<String>>>,
     #[serde(flatten)]
     pub(super) drift: DriftArguments,
+    #[serde(flatten)]
+    pub(super) objects: ObjectArguments,
     pub(super) postrender: Value<Dynamic>,
+    pub(super) helm_version: Value<String>,
+    pub(super) redeploy_on: TextMap,
+    pub(super) labels: TextMap,
+    pub(super) wait_for: WaitForBlocks,
+    pub(super) run_tests: Value<bool>,
     pub(super) wait: Value<bool>,
     pub(super) wait_for_jobs: Value<bool>,
     pub(super) timeout: Value<Number>,

@@ -57,9 +57,10 @@ async fn install_results(
     if !may_exist {
         results.changes = Value::Value(Vec::new());
     }
-    if let Some(desired) = desired(arguments, config, None, &chart)? {
+    if let Some(desired) = desired(session, arguments, config, None, &chart)? {
         let mut warnings = Vec::new();
-        let outputs = release::preview_install(session, &desired, &mut warnings).await;
+        let options = arguments.options(session, Operation::Create, None).until_known()?;
+        let outputs = release::preview_install(session, &desired, options.as_ref(), &mut warnings).await;
         warn_all(diags, warnings);
         let outputs = outputs?;
         if version_is_settled && !may_exist {
@@ -153,13 +154,13 @@ impl Update<'_> {
             Err(error) => return self.without_chart(diags, error),
             Ok(chart) => chart,
         };
-        let desired = desired(arguments, self.config, Some(&prior.arguments), &chart)?;
+        let desired = desired(session, arguments, self.config, Some(&prior.arguments), &chart)?;
         let Some(desired) = desired.filter(|_| session.is_settled()) else {
             warn_all(diags, warnings);
             return Ok(self.revision(Some(&chart), PlannedOutputs::default()));
         };
-        let (options, seen) =
-            (arguments.options(session, Operation::Update).until_known()?, prior.prior_state(self.private));
+        let options = arguments.options(session, Operation::Update, Some(&prior.arguments)).until_known()?;
+        let seen = prior.prior_state(self.private);
         let preview = release::preview_upgrade(session, &desired, options.as_ref(), &seen, &mut warnings).await;
         if let Err(error @ Error::ChartUnavailable { .. }) = preview {
             return self.without_chart(diags, error);
@@ -310,16 +311,17 @@ fn manifest<T>(session: &Session, outputs: Option<T>) -> Value<T> {
 
 fn request(session: &Session, arguments: &Arguments, config: &Model) -> Result<Option<Request>, Problem> {
     let request = arguments.request(&config.arguments).until_known()?;
-    Ok(request.filter(|request| session.sources_are_known || request.is_local()))
+    Ok(request.filter(|request| session.sources_are_known || request.is_local() || request.chart.is_empty()))
 }
 
 fn desired(
+    session: &Session,
     arguments: &Arguments,
     config: &Model,
     prior: Option<&Arguments>,
     chart: &ChosenChart,
 ) -> Result<Option<Desired>, Problem> {
-    arguments.desired(&config.arguments.write_only, prior, chart).until_known()
+    arguments.desired(session, &config.arguments.write_only, prior, chart).until_known()
 }
 
 /// An omitted `version` holds the version in use.

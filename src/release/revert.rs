@@ -25,6 +25,13 @@ const OUR_ATTRIBUTES: &[&str] = &[
     "upgrade_crds",
     "stale_after",
     "server_side_apply",
+    "helm_version",
+    "patches",
+    "extra_manifests",
+    "redeploy_on",
+    "labels",
+    "wait_for",
+    "run_tests",
     "owner_id",
     "merged_values",
     "values_hash",
@@ -37,7 +44,8 @@ const OUR_ATTRIBUTES: &[&str] = &[
 ];
 
 /// Those of them whose loss would change what is installed.
-const VALUE_SOURCES: [&str; 4] = ["values_sensitive", "values_from", "environment", "interpret"];
+const VALUE_SOURCES: [&str; 7] =
+    ["values_sensitive", "values_from", "environment", "interpret", "patches", "extra_manifests", "helm_version"];
 
 const OUR_RESOURCES: [&str; 2] = ["helm_application", "helm_application_template"];
 
@@ -49,7 +57,7 @@ pub(crate) fn revert(state: &mut Json) -> anyhow::Result<Vec<String>> {
     state["serial"] = json!(serial + 1);
     let resources = state["resources"].as_array_mut().context("the state has no resources")?;
     // Data sources are read again in every plan, and ours do not fit hashicorp/helm's schemas.
-    resources.retain(|resource| !matches!(kind(resource), ("data", "helm_template" | "helm_values")));
+    resources.retain(|resource| !matches!(kind(resource), ("data", "helm_release" | "helm_template" | "helm_values")));
 
     let mut warnings = BTreeSet::new();
     for resource in resources {

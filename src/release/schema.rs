@@ -2,7 +2,10 @@
 
 use tf_provider::schema::Schema;
 
-use crate::arguments::{self, ChartArguments, DriftArguments, Operation, ValuesArguments, WriteOnlyArguments};
+use crate::arguments::{
+    self, ChartArguments, DriftArguments, ObjectArguments, Operation, ValuesArguments, WaitForBlocks,
+    WriteOnlyArguments,
+};
 use crate::plugin::schema::{
     Any, Bool, Named, Number, Text, block, computed, defaulted, list_of, map_of, optional, required, sensitive,
 };
@@ -15,6 +18,7 @@ pub(super) fn schema() -> Schema {
     let attributes = [
         identity(),
         ChartArguments::schema(defaulted),
+        ObjectArguments::schema(),
         short_lived_login(),
         ValuesArguments::schema(),
         WriteOnlyArguments::schema(),
@@ -24,7 +28,8 @@ pub(super) fn schema() -> Schema {
         results(),
     ];
     let description = "A Helm release: a chart, installed with layers of values merged in order.";
-    Schema { version: VERSION, block: block(description, attributes.concat(), ValuesArguments::blocks()) }
+    let blocks = ValuesArguments::blocks().into_iter().chain([WaitForBlocks::schema()]);
+    Schema { version: VERSION, block: block(description, attributes.concat(), blocks) }
 }
 
 #[rustfmt::skip]
@@ -51,6 +56,8 @@ fn reconciling() -> Vec<Named> {
         defaulted("reset_values", Bool, "Use the configured values alone, even with `reuse_values`."),
         optional("ignore_values", list_of(Text), "Paths that something else owns. They are not drift, and an upgrade keeps their live value."),
         arguments::postrender_schema(),
+        optional("helm_version", Text, "`\"3\"` or `\"4\"`: whose rendering, applying and waiting to follow. Default the provider's, else that of the last revision, else `\"3\"`. A change makes a revision only if the objects differ."),
+        optional("redeploy_on", map_of(Text), "Any change to this map makes a revision, which runs the upgrade hooks and renders the chart anew."),
     ]
 }
 
@@ -60,6 +67,8 @@ fn lifecycle() -> Vec<Named> {
     vec![
         defaulted("wait", Bool, "Wait until the objects are ready, or gone. Default true."),
         defaulted("wait_for_jobs", Bool, "With `wait`, also wait until Jobs have completed."),
+        optional("run_tests", Bool, "Run the chart's test hooks at the end of each revision. A failure fails the revision."),
+        optional("labels", map_of(Text), "Labels of the release's records, as `helm --labels`."),
         defaulted("timeout", Number, "Seconds for each wait: for another operation's lock, for a hook, for readiness. Default 300."),
         arguments::timeouts_schema(&Operation::ALL),
         defaulted("atomic", Bool, "Undo an install or upgrade that fails. Implies `wait`."),
@@ -81,7 +90,7 @@ fn lifecycle() -> Vec<Named> {
         defaulted("take_ownership", Bool, "Take over objects that exist and do not belong to this release."),
         defaulted("skip_crds", Bool, "Leave the chart's `crds/` alone."),
         optional("upgrade_crds", Bool, "Apply a changed `crds/` in an update. Default false, with a warning when they differ."),
-        optional("server_side_apply", Bool, "Apply objects server-side. Unset, it follows the last revision, and is client-side for an install."),
+        optional("server_side_apply", Bool, "Apply objects server-side. Unset, it follows the last revision, and an install is server-side under Helm 4 alone."),
         optional("stale_after", Number, "Seconds after which a pending revision with no heartbeat, such as the Helm CLI's, is taken over. Default 3600."),
     ]
 }

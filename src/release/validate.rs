@@ -4,7 +4,7 @@ use tf_provider::value::Value;
 use tf_provider::{AttributePath, Diagnostics};
 
 use super::model::{Arguments, Model};
-use crate::arguments::{self, Known, ObjectDrift, Operation, UntilKnown, count, known};
+use crate::arguments::{self, Known, ObjectDrift, Operation, UntilKnown, count, is_on};
 use crate::plugin::{Problem, Report};
 
 pub(super) fn validate(diags: &mut Diagnostics, config: &Model) {
@@ -22,7 +22,12 @@ pub(super) fn validate(diags: &mut Diagnostics, config: &Model) {
         given.recreated_kinds().map(drop),
         arguments::postrender(&given.postrender).map(drop),
         Operation::ALL.into_iter().try_for_each(|operation| given.time_limit(operation).map(drop)),
-        check_chart(&given.chart.chart),
+        arguments::parse_helm_version(&given.helm_version).map(drop),
+        arguments::label_changes(&given.labels, None).map(drop),
+        given.wait_for.parse().map(drop),
+        given.objects.transforms("").map(drop),
+        given.objects.check_chart(&given.chart),
+        check_tests(given),
         check_password(given),
     ];
     for check in checks {
@@ -43,9 +48,11 @@ fn check_password(given: &Arguments) -> Known<()> {
     Ok(())
 }
 
-fn check_chart(chart: &Value<String>) -> Known<()> {
-    match known(chart)? {
-        Some(chart) if chart.trim().is_empty() => Err(Problem::invalid("chart", "chart must not be empty.").into()),
-        _ => Ok(()),
+fn check_tests(given: &Arguments) -> Known<()> {
+    if is_on(&given.run_tests)? && is_on(&given.disable_webhooks)? {
+        return Err(
+            Problem::invalid("run_tests", "Tests are hooks, which disable_webhooks turns off. Remove one.").into()
+        );
     }
+    Ok(())
 }

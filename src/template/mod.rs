@@ -13,6 +13,7 @@ use tf_provider::value::ValueEmpty;
 use tf_provider::{DataSource, Diagnostics};
 
 use self::model::Model;
+use crate::arguments::name_release;
 use crate::plugin::{Problem, Report};
 use crate::provider::Provider;
 
@@ -54,6 +55,9 @@ impl DataSource for Template {
             }
             () = session.stop.cancelled() => Err(Problem::new("Interrupted", "The chart was not rendered.")),
         };
+        if let Some(address) = config.address() {
+            name_release(diags, (&address.0, &address.1));
+        }
         let state = state.report(diags)?;
         Some(if self.1 == Mode::Data { state } else { config.with_results_of(state) })
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use chart::HelmVersion;
 use chart::model::Chart;
 use chart::render::{KubeVersion, Options, ReleaseInfo};
+use engine::Session;
 use engine::render::{Spec, Transform};
 use serde::{Deserialize, Serialize};
 use tf_provider::value::Value;
@@ -14,7 +15,7 @@ use tf_provider::{AttributePath, Diagnostics};
 use super::Mode;
 use super::outputs::Outputs;
 use crate::arguments::{self, ChartArguments, Known, Operation, Setting, UntilKnown, ValuesArguments};
-use crate::arguments::{WriteOnlyArguments, assumed_capabilities, default_to, is_on, known};
+use crate::arguments::{ObjectArguments, WriteOnlyArguments, assumed_capabilities, default_to, is_on, known};
 use crate::plugin::{Dynamic, Number, Problem, Report};
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 300;
@@ -31,7 +32,7 @@ pub(crate) struct Model {
     set_wo: Value<Vec<Value<Setting>>>,
     pub(super) seed: Value<String>,
     timeouts: Value<Dynamic>,
-    pub(super) helm_version: Value<String>,
+    helm_version: Value<String>,
     kube_version: Value<String>,
     api_versions: Value<Vec<Value<String>>>,
     pub(super) validate: Value<bool>,
@@ -43,6 +44,8 @@ pub(crate) struct Model {
     pub(super) show_only: Value<Vec<Value<String>>>,
     render_subchart_notes: Value<bool>,
     skip_schema_validation: Value<bool>,
+    #[serde(flatten)]
+    objects: ObjectArguments,
     postrender: Value<Dynamic>,
     atomic: Value<bool>,
     create_namespace: Value<bool>,
@@ -61,7 +64,9 @@ impl Model {
     pub(super) fn check(&self, diags: &mut Diagnostics, mode: Mode) {
         let checks = [
             arguments::check_release_name("name", &self.name),
-            arguments::helm_version(&self.helm_version).map(drop),
+            arguments::parse_helm_version(&self.helm_version).map(drop),
+            self.objects.transforms("").map(drop),
+            self.objects.check_chart(&self.chart),
             assumed_capabilities(HelmVersion::default(), &self.kube_version, &self.api_versions).map(drop),
             arguments::count("timeout", &self.timeout).map(drop),
             arguments::postrender(&self.postrender).map(drop),
@@ -77,6 +82,9 @@ impl Model {
         for name in self.idle_arguments() {
             let detail = "helm_template only renders a chart, and gives the same with or without it.";
             Problem::new(format!("{name} has no effect"), detail).at(AttributePath::new(name)).warn(diags);
+        }
+        if let Some((namespace, name)) = self.address() {
+            arguments::name_release(diags, (&namespace, &name));
         }
     }
 
@@ -135,6 +143,11 @@ impl Model {
         Self { namespace: read.namespace, outputs: read.outputs, ..self }
     }
 
+    /// The namespace and the name.
+    pub(super) fn address(&self) -> Option<(String, String)> {
+        self.namespace.clone().or(arguments::default_namespace().into()).as_option().zip(self.name.clone().as_option())
+    }
+
     pub(super) fn time_limit(&self) -> Known<Option<Duration>> {
         arguments::timeout(&self.timeouts, Operation::Read, &[Operation::Read])
     }
@@ -144,15 +157,17 @@ impl Model {
         self.values.is_wanted()
     }
 
-    pub(super) fn spec(&self, mode: Mode) -> Known<Spec> {
+    pub(super) fn spec(&self, session: &Session, mode: Mode) -> Known<Spec> {
         let text = |argument| known(argument).map(|text: Option<&String>| text.cloned().unwrap_or_default());
-        let mut transforms = Vec::from_iter(is_on(&self.include_crds)?.then_some(Transform::IncludeCrds));
+        let mut transforms = self.objects.transforms("")?;
+        transforms.extend(is_on(&self.include_crds)?.then_some(Transform::IncludeCrds));
         transforms.extend(arguments::transforms(&self.postrender)?);
         Ok(Spec {
             name: text(&self.name)?,
             namespace: text(&self.namespace)?,
             inputs: self.values.inputs(&self.write_only())?,
             references: if mode == Mode::Data { self.values.plain_references()? } else { self.values.references()? },
+            helm_version: arguments::helm_version(&self.helm_version, session)?,
             transforms,
             subchart_notes: is_on(&self.render_subchart_notes)?,
             skip_schema_validation: is_on(&self.skip_schema_validation)?,

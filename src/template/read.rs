@@ -15,7 +15,7 @@ use tf_provider::value::Value;
 use super::Mode;
 use super::model::Model;
 use super::outputs::Outputs;
-use crate::arguments::{default_to, helm_version, is_on, known, known_items, seconds, warn_all};
+use crate::arguments::{default_to, is_on, known, known_items, seconds, warn_all};
 use crate::plugin::Problem;
 
 pub(super) async fn read(
@@ -25,11 +25,15 @@ pub(super) async fn read(
     mode: Mode,
 ) -> Result<Model, Problem> {
     let outputs = if model.is_wanted()? {
-        let loaded = session.sources.load(&model.chart.request()?).await.map_err(Error::from)?;
-        warn_all(diags, Warning::of_source(&loaded));
-        let chart = loaded.chart;
+        let chart = if model.chart.chart.is_null() {
+            release::chart_without_templates()
+        } else {
+            let loaded = session.sources.load(&model.chart.request()?).await.map_err(Error::from)?;
+            warn_all(diags, Warning::of_source(&loaded));
+            loaded.chart
+        };
         default_to(&mut model.chart.version, chart.metadata().version.clone());
-        render(diags, session, &model, model.spec(mode)?, chart).await?
+        render(diags, session, &model, model.spec(session, mode)?, chart).await?
     } else {
         Outputs::of(Vec::new(), &[], String::new())
     };
@@ -44,7 +48,7 @@ async fn render(
     spec: Spec,
     chart: Arc<Chart>,
 ) -> Result<Outputs, Problem> {
-    let helm_version = helm_version(&model.helm_version)?.unwrap_or_default();
+    let helm_version = spec.helm_version.unwrap_or_default();
     let install = ReleaseInfo::install(&spec.name, &spec.namespace).following(helm_version);
     let release = ReleaseInfo { is_upgrade: is_on(&model.is_upgrade)?, ..install };
     let validate = is_on(&model.validate)?;

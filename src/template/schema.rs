@@ -3,7 +3,7 @@
 use tf_provider::schema::Schema;
 
 use super::Mode;
-use crate::arguments::{self, ChartArguments, Operation, Setting, ValuesArguments};
+use crate::arguments::{self, ChartArguments, ObjectArguments, Operation, Setting, ValuesArguments};
 use crate::plugin::schema::{
     Bool, Named, Number, Text, block, computed, defaulted, list_of, map_of, optional, required, sensitive,
 };
@@ -12,6 +12,7 @@ pub(super) fn schema(mode: Mode) -> Schema {
     let attributes = [
         release(),
         ChartArguments::schema(optional),
+        ObjectArguments::schema(),
         ValuesArguments::schema(),
         cluster(),
         listing(),

@@ -14,7 +14,7 @@ use tf_provider::value::{Value, ValueEmpty};
 use tf_provider::{DataSource, Diagnostics};
 
 use self::model::{Model, Outputs};
-use crate::arguments::{UntilKnown, is_on, known, warn_all};
+use crate::arguments::{UntilKnown, is_on, known, name_release, parse_helm_version, warn_all};
 use crate::plugin::{Problem, Report};
 use crate::provider::Provider;
 
@@ -32,14 +32,18 @@ impl DataSource for Values {
     async fn validate<'a>(&self, diags: &mut Diagnostics, config: Model) -> Option<()> {
         config.layers.validate(diags, &Default::default());
         config.layers.plain_references().until_known().report(diags);
-        config.capabilities().until_known().report(diags);
+        parse_helm_version(&config.helm_version).until_known().report(diags);
+        config.capabilities(Default::default()).until_known().report(diags);
         Some(())
     }
 
     async fn read<'a>(&self, diags: &mut Diagnostics, config: Model, _: ValueEmpty) -> Option<Model> {
         let session = self.0.session().report(diags)?;
-        let outputs = outputs(diags, session, &config).await.report(diags)?;
-        Some(Model { outputs, ..config })
+        let outputs = outputs(diags, session, &config).await;
+        if let Ok(release) = config.release(session) {
+            name_release(diags, (&release.namespace, &release.name));
+        }
+        Some(Model { outputs: outputs.report(diags)?, ..config })
     }
 }
 
@@ -50,19 +54,23 @@ async fn outputs(diags: &mut Diagnostics, session: &Session, config: &Model) -> 
     };
     warn_all(diags, loaded.iter().flat_map(Warning::of_source));
     let chart = loaded.map(|loaded| loaded.chart);
+    let release = config.release(session)?;
     let options = if is_on(&config.validate)? {
-        session.live_options(config.release()?).await?
+        session.live_options(release.clone()).await?
     } else {
-        Options { capabilities: Arc::new(config.capabilities()?), ..Options::offline(config.release()?) }
+        Options {
+            capabilities: Arc::new(config.capabilities(release.helm_version)?),
+            ..Options::offline(release.clone())
+        }
     };
-    let inputs = config.spec()?.gather(session).await?;
+    let inputs = config.spec(release.clone())?.gather(session).await?;
     let seed = Seed::Optional(known(&config.seed)?.cloned());
     let merged =
         Arc::new(render::Values::new(render::resolve(inputs, chart.clone(), options, seed).await?, session.cloak));
     warn_all(diags, merged.advice(chart.clone()).await);
     let Some(chart) = chart else { return Ok(describe(&merged)) };
     let resolved = merged.resolved.clone().with_defaults(&chart).map_err(Error::from)?;
-    let (values, release) = (Arc::new(render::Values::new(resolved, session.cloak)), config.release()?);
+    let values = Arc::new(render::Values::new(resolved, session.cloak));
     Ok(describe(&*values.probed(&chart, &release.name, &release.namespace).await))
 }
 

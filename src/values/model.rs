@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use chart::HelmVersion;
 use chart::render::{Capabilities, ReleaseInfo};
+use engine::Session;
 use engine::render::Spec;
 use serde::{Deserialize, Serialize};
 use sources::Request;
@@ -70,30 +72,26 @@ impl Model {
         known(&self.chart.chart)?.map(|_| self.chart.request()).transpose()
     }
 
-    pub(super) fn release(&self) -> Known<ReleaseInfo> {
+    pub(super) fn release(&self, session: &Session) -> Known<ReleaseInfo> {
         let name = known(&self.name)?.map_or("release-name", String::as_str);
         let namespace = known(&self.namespace)?.cloned().unwrap_or_else(default_namespace);
-        let install =
-            ReleaseInfo::install(name, namespace).following(helm_version(&self.helm_version)?.unwrap_or_default());
-        Ok(ReleaseInfo { is_upgrade: is_on(&self.is_upgrade)?, ..install })
+        let helm_version = helm_version(&self.helm_version, session)?.unwrap_or_default();
+        Ok(ReleaseInfo { is_upgrade: is_on(&self.is_upgrade)?, helm_version, ..ReleaseInfo::install(name, namespace) })
     }
 
-    pub(super) fn capabilities(&self) -> Known<Capabilities> {
-        assumed_capabilities(
-            helm_version(&self.helm_version)?.unwrap_or_default(),
-            &self.kube_version,
-            &self.api_versions,
-        )
+    pub(super) fn capabilities(&self, version: HelmVersion) -> Known<Capabilities> {
+        assumed_capabilities(version, &self.kube_version, &self.api_versions)
     }
 
-    pub(super) fn spec(&self) -> Known<Spec> {
-        let ReleaseInfo { name, namespace, .. } = self.release()?;
+    pub(super) fn spec(&self, release: ReleaseInfo) -> Known<Spec> {
+        let ReleaseInfo { name, namespace, helm_version, .. } = release;
         let (inputs, references) = (self.layers.inputs(&Default::default())?, self.layers.plain_references()?);
         Ok(Spec {
             name,
             namespace,
             inputs,
             references,
+            helm_version: Some(helm_version),
             transforms: Vec::new(),
             subchart_notes: false,
             skip_schema_validation: false,

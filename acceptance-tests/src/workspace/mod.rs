@@ -81,6 +81,8 @@ impl Workspace {
         }
         workspace.set_env("PATH", std::env::var_os("PATH").unwrap_or_default());
         workspace.set_env("CHECKPOINT_DISABLE", "1").set_env("TF_INPUT", "0");
+        // The plugin's certificates take a third of a short run. The tests of `switch` run with them.
+        workspace.set_env("TF_DISABLE_PLUGIN_TLS", "1");
         workspace.use_binary(tools::provider());
         workspace
     }

@@ -58,6 +58,23 @@ pub enum Error {
         /// What the failing template had consulted.
         influences: Influences,
     },
+    /// A patch or a `wait_for` block is about no object of the release.
+    #[error("{message}")]
+    Unmatched {
+        /// Which one, and the nearest objects.
+        message: String,
+        /// What else may decide which objects the chart has.
+        influences: Influences,
+    },
+    /// A patch or an extra manifest cannot be applied.
+    #[error("{0}")]
+    Transform(String),
+    /// The values still hold what a generated configuration has in place of secrets.
+    #[error(
+        "the generated configuration left out the secrets at {0}. Give them in values_sensitive or set_sensitive, or \
+         list these paths in ignore_values to keep what the release has"
+    )]
+    LeftOut(String),
     /// `lint` found errors.
     #[error("{0}")]
     Lint(String),

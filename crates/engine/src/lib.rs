@@ -6,6 +6,7 @@ mod brevity;
 mod changes;
 pub mod drift;
 mod error;
+mod glob;
 mod json;
 pub mod kube;
 mod manifest;
@@ -20,6 +21,7 @@ pub use brevity::abridged;
 pub use error::{Error, Warning};
 pub use manifest::RecreatedKind;
 pub use session::{Connection, Session};
+pub use wait::WaitFor;
 
 /// Locks data that no panic can leave half changed.
 fn unpoisoned<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use chart::HelmVersion;
 use chart::render::{Options, ReleaseInfo};
 use chart::values::Cloak;
 use sources::Sources;
@@ -28,6 +29,8 @@ pub struct Session {
     pub connection: Option<Connection>,
     /// What is hidden besides declared secrets.
     pub cloak: Cloak,
+    /// The version of Helm to follow where a resource names none.
+    pub helm_version: Option<HelmVersion>,
     /// Whether manifests and live objects are kept in state.
     pub keep_manifests: bool,
     /// Fires on Ctrl-C.

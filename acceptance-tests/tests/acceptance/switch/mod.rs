@@ -22,7 +22,7 @@ fn with_module(mut t: Workspace, version: &str, root: &str, module: &str) -> Wor
         fs::create_dir_all(&folder).unwrap();
         std::os::unix::fs::symlink(&binary, folder.join(format!("terraform-provider-helm_v{version}"))).unwrap();
     }
-    t.unset_env("TF_CLI_CONFIG_FILE");
+    t.unset_env("TF_CLI_CONFIG_FILE").unset_env("TF_DISABLE_PLUGIN_TLS");
     t.echo_chart("app", "");
     t.write("main.tf", root);
     t.write("module/main.tf", module);

@@ -79,12 +79,17 @@ pub(super) fn collect(
         rendered.notes.push_str(&String::from_utf8_lossy(text));
         rendered.notes_influences |= *influences;
     }
+    settle(&mut rendered, version);
+    Ok(rendered)
+}
+
+/// Puts the documents and the hooks in install order, and writes the manifest.
+pub(super) fn settle(rendered: &mut Rendered, version: HelmVersion) {
     rendered.hooks.sort_by(|a, b| install_order(&a.document.kind, &b.document.kind, version));
     rendered.documents.sort_by(|a, b| install_order(&a.kind, &b.kind, version));
     let parts: Vec<&str> =
         rendered.documents.iter().flat_map(|document| with_source(&document.path, &document.text)).collect();
     rendered.manifest = parts.concat();
-    Ok(rendered)
 }
 
 /// The parts of a document as a manifest holds it.
@@ -92,7 +97,12 @@ pub(super) fn with_source<'a>(path: &'a str, text: &'a str) -> [&'a str; 5] {
     ["---\n# Source: ", path, "\n", text, "\n"]
 }
 
-fn add_documents(rendered: &mut Rendered, path: &str, output: &Output, version: HelmVersion) -> Result<(), BadOutput> {
+pub(super) fn add_documents(
+    rendered: &mut Rendered,
+    path: &str,
+    output: &Output,
+    version: HelmVersion,
+) -> Result<(), BadOutput> {
     for (text, head) in read_documents(path, &output.text, version)? {
         let Head { api_version, kind, name, annotations } = head;
         let (path, text) = (path.to_owned(), text.to_owned());

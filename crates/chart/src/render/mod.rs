@@ -3,6 +3,7 @@
 mod calls;
 mod capabilities;
 mod documents;
+mod edit;
 mod error;
 mod lint;
 mod listing;

@@ -28,7 +28,7 @@ impl Rendered {
 
     /// The same render, with the manifest and the hooks of a stream that a post-renderer printed.
     pub fn with_stream(self, stream: &str, version: HelmVersion) -> Result<Self, RenderError> {
-        let documents = self.documents.iter().chain(self.hooks.iter().map(|hook| &hook.document));
+        let documents = self.all_documents();
         let influences: HashMap<_, _> = documents.map(|document| (&document.path, document.influences)).collect();
         let mut outputs: BTreeMap<String, Output> = BTreeMap::new();
         for (index, (path, text)) in split(stream).into_iter().filter_map(remove_annotation).enumerate() {

@@ -102,7 +102,7 @@ mod tests {
         ] {
             let [owner, application, claim, revision] =
                 [owner, application, claim, revision].map(|it| it.map(String::from));
-            let labels = Labels { owner, application, claim, revision, inputs: None };
+            let labels = Labels { helm_version: None, owner, application, claim, revision, inputs: None };
             assert_eq!(belongs(&labels, "us", Some("shop")), expected, "{labels:?}");
         }
     }

@@ -153,7 +153,12 @@ impl Merger {
 
 /// What tells `item` from the others in the list `parent.field` of an object; `None` if that list is replaced whole.
 pub(crate) fn item_key(id: &ObjectId, parent: &str, field: &str, item: &Value) -> Option<String> {
-    Some(key_text(Merger::for_kind_of(id).key_fields(Place { parent, field })?, item))
+    Some(key_text(merge_keys(id, parent, field)?, item))
+}
+
+/// The fields that identify an item of that list. A list of scalars that is merged has none.
+pub(crate) fn merge_keys(id: &ObjectId, parent: &str, field: &str) -> Option<&'static [&'static str]> {
+    Merger::for_kind_of(id).key_fields(Place { parent, field })
 }
 
 fn keyed<'a>(fields: &[&str], list: impl Iterator<Item = &'a Value>) -> Vec<(ItemKey, &'a Value)> {

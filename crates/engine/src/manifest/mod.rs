@@ -7,6 +7,7 @@ pub(crate) mod field;
 mod immutable;
 mod managers;
 mod merge;
+mod nearest;
 mod ownership;
 mod parse;
 mod patch;
@@ -23,11 +24,12 @@ pub(crate) use export::{manifest_json, resources_json, with_unknown_of};
 pub use immutable::RecreatedKind;
 pub(crate) use immutable::is_immutable;
 pub(crate) use managers::{FIELD_MANAGER, ManagedFields, fold_managers, is_applied_server_side};
-pub(crate) use merge::item_key;
+pub(crate) use merge::{item_key, merge_keys};
+pub(crate) use nearest::nearest;
 pub(crate) use ownership::{CREATED_FOR, Holder, ReleaseRef};
-pub(crate) use parse::{Error, parse, parse_file};
+pub(crate) use parse::{Error, documents, objects_in, parse, parse_file};
 pub(crate) use patch::{Versions, as_stored};
-pub(crate) use selector::pod_selector;
+pub(crate) use selector::{Selector, pod_selector};
 
 const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 

@@ -33,8 +33,14 @@ pub(crate) fn parse_file(file: &str, manifest: &str, namespace: &str) -> Result<
     Ok(objects)
 }
 
+/// The objects of one document. The error quotes nothing.
+pub(crate) fn objects_in(document: Value, namespace: &str) -> Result<Vec<Object>, String> {
+    let mut objects = Vec::new();
+    collect(document, namespace, false, &mut objects).map(|()| objects)
+}
+
 /// Splits where Kubernetes' clients do: at a line of `---` with at most a comment after it.
-fn documents(manifest: &str) -> Vec<&str> {
+pub(crate) fn documents(manifest: &str) -> Vec<&str> {
     let mut documents = Vec::new();
     let (mut start, mut end) = (0, 0);
     for line in manifest.split_inclusive('\n') {

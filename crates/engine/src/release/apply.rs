@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use chart::HelmVersion;
 use chart::values::{Interpret, Redactor};
 use futures::future::{BoxFuture, join_all};
 use tokio::time::Instant;
@@ -15,8 +16,8 @@ use super::state::{Change, Goal, State, classify};
 use super::steps::crds;
 use super::uninstall::{purge, remove_release};
 use super::{
-    AttemptError, Desired, Live, Options, Owner, PriorState, PrivateState, StoredCapabilities, ValueSources, correct,
-    lock, rollback,
+    AttemptError, Desired, Live, Options, Owner, PriorState, PrivateState, StoredCapabilities, ValueSources, awaited,
+    correct, lock, rollback,
 };
 use crate::render::{self, Values};
 use crate::storage::{Entry, History, Labels, Record, Status};
@@ -187,13 +188,19 @@ impl<'a> Driver<'a> {
         };
         let next = run.interruptible(self.values(request, &history, plan.action != Action::Install)).await?;
         if let (Action::None | Action::Correct, Some(last)) = (plan.action, &history.last) {
-            let comparing = compare::difference(self.session, request.desired, &next.values, request.prior, last);
+            let comparing =
+                compare::difference(self.session, request.desired, &next.values, request.prior, &next.private, last);
             plan = self.decide(&history, run.interruptible(async { Ok(comparing.await?) }).await?)?;
         }
         let applied = match (plan.action, &history.last) {
             (Action::None | Action::Correct, Some(last)) => {
                 let kept = next.applied(self.session, request, last.clone(), history.entries.clone());
+                if !last.is_labelled(&run.options.labels) {
+                    let manifest::ReleaseRef { namespace, name } = run.release;
+                    run.store.relabel(namespace, name, last.release.revision, &run.options.labels).await?;
+                }
                 if plan.action == Action::Correct {
+                    let run = &run.following(last);
                     run.interruptible(correct::correct(self.session, run, request.desired, &kept.live)).await?;
                 }
                 let inherited = history.owner().filter(|_| request.prior.is_none());
@@ -271,7 +278,7 @@ impl<'a> Driver<'a> {
         let private = PrivateState::of(prior.and_then(|prior| prior.private.as_ref()), history);
         let keeps_values = prior.is_some() || (is_upgrade && request.options.upgrade_install);
         let live = if keeps_values { history.deployed.as_ref().or(history.last.as_ref()) } else { None };
-        let options = desired.value_options(self.session, desired.release(history.next_revision(), is_upgrade)).await?;
+        let options = desired.value_options(self.session, desired.next_release(history, is_upgrade)).await?;
         let values = desired.values(self.session, options, &private, live).await?;
         self.redactor = values.redactor.clone();
         let merged = || values.view(None).merged_values;
@@ -315,26 +322,32 @@ impl<'a> Driver<'a> {
         }
         let is_upgrade = plan.action == Action::Upgrade;
         let agreed = history.deployed.as_ref().and_then(|record| record.metadata.as_ref()?.crds.as_deref());
-        let crds = crds::sync(&self.run, &desired.chart, &next.values.resolved.values, is_upgrade, agreed).await?;
+        let release = desired.next_release(history, is_upgrade);
+        let helm_version = release.helm_version;
+        let run = self.run.as_helm(helm_version, options.is_server_side(history, helm_version, is_upgrade));
+        let crds = crds::sync(&run, &desired.chart, &next.values.resolved.values, is_upgrade, agreed).await?;
         if !crds.created.is_empty() && desired.spec.inputs.interpret != Interpret::Off {
             // Expressions see the new kinds, as templates do.
             next = self.values(request, history, is_upgrade).await?;
         }
-        let render_options =
-            desired.live_options(self.session, desired.release(history.next_revision(), is_upgrade)).await?;
+        let render_options = desired.live_options(self.session, release).await?;
         next.values = desired.probed(self.session, &next.values, &next.private, next.live.as_ref()).await;
         let rendered =
             render::render(&desired.chart, &next.values, render_options.clone(), &desired.spec.transforms).await?;
         next.values = desired.widened(&next.values, &rendered).unwrap_or(next.values);
         self.redactor = next.values.redactor.clone();
         self.redactor.add_manifests(rendered.manifests());
+        if let Some(error) = awaited::unmatched(&options.wait_for, &rendered, &desired.spec.namespace).await? {
+            return Err(error.into());
+        }
         let mut content = desired.content(&next.values, &rendered, &next.private.key, crds.digest)?;
         let inherited = history.last.as_ref().filter(|_| is_upgrade).and_then(|last| last.labels().application);
         content.labels = Labels {
             owner: Some(owner.id.clone()),
             revision: None,
             // After the render, so that a file which the post-renderer writes is not taken for an edit.
-            inputs: Some(desired.inputs_label()),
+            inputs: Some(desired.inputs_label(&next.private.key)),
+            helm_version: (helm_version != HelmVersion::V3).then(|| helm_version.to_string()),
             application: owner.application.clone().or(inherited),
             claim: if plan.is_resumable { owner.claim.clone() } else { None },
         };

@@ -4,17 +4,18 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use chart::json;
-use chart::render::{Influences, Options, Rendered};
+use chart::render::{self as template, Draw, Influences, Options, Rendered};
 use chart::values::{Path, Step};
 use serde_json::Value;
 
+use super::last_applied::{LastApplied, Objects};
 use super::live::{objects_of, parse};
 use super::retention::copy_paths;
-use super::{Desired, PriorState};
-use crate::manifest::Object;
+use super::{Desired, PriorState, PrivateState};
+use crate::manifest::{Object, ReleaseRef};
 use crate::render::{self, Values};
 use crate::storage::Record;
-use crate::{Error, Session};
+use crate::{Error, Session, blocking};
 
 /// What calls for a revision of a release that is deployed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,13 +24,36 @@ pub(super) enum Reason {
     Chart,
     /// The transforms, or a subchart.
     Manifest,
+    /// The other version of Helm renders other objects.
+    HelmVersion,
+    Redeploy,
 }
 
+/// `private` describes `live`.
 pub(super) async fn difference(
     session: &Session,
     desired: &Desired,
     values: &Arc<Values>,
     prior: Option<&PriorState>,
+    private: &PrivateState,
+    live: &Record,
+) -> Result<Option<Reason>, Error> {
+    if desired.redeploy {
+        return Ok(Some(Reason::Redeploy));
+    }
+    let reason = difference_in_inputs(session, desired, values, prior, private, live).await?;
+    if reason.is_some() || values.resolved.helm_version == live.helm_version() || desired.unavailable.is_some() {
+        return Ok(reason);
+    }
+    Ok(versions_disagree(session, desired, values, private, live).await?.then_some(Reason::HelmVersion))
+}
+
+async fn difference_in_inputs(
+    session: &Session,
+    desired: &Desired,
+    values: &Arc<Values>,
+    prior: Option<&PriorState>,
+    private: &PrivateState,
     live: &Record,
 ) -> Result<Option<Reason>, Error> {
     let mut excused = desired.retention.kept_paths(&values.resolved.secrets);
@@ -38,7 +62,7 @@ pub(super) async fn difference(
         return Ok(Some(Reason::Values));
     }
     if let Some(inputs) = live.inputs_label() {
-        return Ok((inputs != desired.inputs_label()).then_some(Reason::Manifest));
+        return Ok((inputs != desired.inputs_label(&private.key)).then_some(Reason::Manifest));
     }
     if !has_chart(desired, prior, live) {
         return Ok(Some(Reason::Chart));
@@ -68,6 +92,37 @@ fn has_chart(desired: &Desired, prior: Option<&PriorState>, live: &Record) -> bo
     }
 }
 
+/// Whether the version of Helm that `values` follow gives other objects than that of `live` does.
+///
+/// Both render as a plan does, with the same chance and the same cluster, so that nothing else can differ.
+async fn versions_disagree(
+    session: &Session,
+    desired: &Desired,
+    values: &Arc<Values>,
+    private: &PrivateState,
+    live: &Record,
+) -> Result<bool, Error> {
+    let spec = &desired.spec;
+    let mut options = desired.live_options(session, desired.release(live.release.revision, true, None)).await?;
+    options.capabilities = private.capabilities().map_or(options.capabilities, Arc::new);
+    let last = LastApplied::of(live).await?;
+    options.lookup = Some(last.lookup(ReleaseRef { namespace: &spec.namespace, name: &spec.name }));
+    let render = async |version| {
+        let options = Options { release: options.release.clone().following(version), ..options.clone() };
+        let (release, chart, shared) = (options.release.clone(), desired.chart.clone(), values.clone());
+        let draw = Draw { seed: 1, now: last.time().unwrap_or_default() };
+        let preview =
+            blocking(move || template::preview(&chart, &shared.resolved.values, &options, draw)).await.ok()?;
+        let rendered = render::transform(preview.rendered, &desired.chart, values, &release, &spec.transforms).await;
+        let Objects { manifest, hooks, .. } = Objects::of(&rendered.ok()?, &spec.namespace).await.ok()?;
+        let objects = manifest.into_iter().chain(hooks.into_iter().map(|(_, object)| object));
+        let mut bodies: Vec<_> = objects.map(|object| object.body.to_string()).collect();
+        bodies.sort();
+        Some((bodies, preview.failed, preview.has_faults))
+    };
+    Ok(render(live.helm_version()).await != render(values.resolved.helm_version).await)
+}
+
 /// Renders both as an install and as an upgrade, so that neither that choice nor chance is taken for a difference.
 async fn renders_otherwise(
     session: &Session,
@@ -77,7 +132,12 @@ async fn renders_otherwise(
 ) -> Result<bool, Error> {
     let mut renders = Vec::new();
     for is_upgrade in [true, false] {
-        let options = desired.live_options(session, desired.release(live.release.revision, is_upgrade)).await?;
+        let options = desired
+            .live_options(
+                session,
+                desired.release(live.release.revision, is_upgrade, Some(live)).following(values.resolved.helm_version),
+            )
+            .await?;
         let options = Options { preview: true, ..options };
         match render::render(&desired.chart, values, options, &desired.spec.transforms).await {
             Ok(rendered) => renders.push((parse(rendered.manifest.clone(), &desired.spec.namespace).await?, rendered)),
@@ -115,16 +175,13 @@ fn contradicts(stored: &[Object], renders: &[(Vec<Object>, Rendered)]) -> bool {
 impl Record {
     /// The label for the chart and transforms that its manifest came from, if it has one that was written for it.
     pub(super) fn inputs_label(&self) -> Option<String> {
-        let labels = self.labels();
-        let written_for = labels.written_for()?;
-        let is_its_own = written_for == self.release.revision || Some(written_for) == self.release.rolled_back_to();
-        if is_its_own { labels.inputs } else { None }
+        self.own_labels()?.inputs
     }
 
     /// Whether this is a record of `chart`, as far as one without subcharts can show.
     pub(super) fn holds(&self, chart: &chart::model::Chart) -> bool {
         serde_json::from_str(self.release.chart.json())
-            .is_ok_and(|stored| chart.matches_record(&stored, &self.release.config, Default::default()))
+            .is_ok_and(|stored| chart.matches_record(&stored, &self.release.config, self.helm_version()))
     }
 }
 

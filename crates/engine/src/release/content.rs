@@ -59,7 +59,11 @@ impl Content {
             hooks: release.hooks.iter().map(|hook| Hook { last_run: HookRun::default(), ..hook.clone() }).collect(),
             notes: release.info.notes.clone(),
             metadata: target.metadata.clone(),
-            labels: Labels { inputs: target.inputs_label(), ..failed.labels() },
+            labels: Labels {
+                inputs: target.inputs_label(),
+                helm_version: Some(target.helm_version().to_string()),
+                ..failed.labels()
+            },
         }
     }
 

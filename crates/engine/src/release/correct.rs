@@ -29,10 +29,10 @@ pub(super) async fn correct(
     let manifest = &Manifest::check(run, drifted, &[], inventory, &History::default()).await?;
     // A correction sets what the chart sets and leaves all else, whatever an upgrade would do.
     Applier { replaces: false, ..Applier::new(run, manifest, inventory, release.is_server_side()) }
-        .apply_all(&[])
+        .apply_all(&manifest.objects, &[])
         .await?;
     if run.options.wait {
-        wait::ready(run.cluster, &manifest.objects, false, run.timeout()).await?;
+        wait::ready(run.cluster, &manifest.objects, run.helm_version, false, run.timeout()).await?;
     }
-    Ok(())
+    Ok(wait::as_asked(run.cluster, &manifest.objects, &run.options.wait_for, run.timeout()).await?)
 }

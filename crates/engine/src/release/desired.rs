@@ -6,9 +6,9 @@ use chart::model::Chart;
 use chart::render::{Options, ReleaseInfo, Rendered};
 use chart::values::{Interpret, Path, Resolved};
 
-use super::{PrivateState, Retention};
-use crate::render::{self, Seed, Spec, Transform, Values};
-use crate::storage::{Labels, Record};
+use super::{PrivateState, Retention, discover};
+use crate::render::{self, Seed, Spec, Values};
+use crate::storage::{History, Labels, Record};
 use crate::{Error, Session};
 
 /// The claim of a create that is part of nothing larger.
@@ -25,6 +25,8 @@ pub struct Desired {
     pub unavailable: Option<sources::Error>,
     /// What it keeps of the live values.
     pub retention: Retention,
+    /// Whether it needs a revision even if nothing else differs.
+    pub redeploy: bool,
     /// Whether a preview fails on what `helm lint` finds.
     pub lint: bool,
 }
@@ -63,8 +65,21 @@ impl Desired {
         self.unavailable.clone().map_or(Ok(()), |cause| Err(Error::ChartUnavailable { cause, is_needed: true }))
     }
 
-    pub(super) fn release(&self, revision: u32, is_upgrade: bool) -> ReleaseInfo {
-        ReleaseInfo { revision, is_upgrade, ..ReleaseInfo::install(&self.spec.name, &self.spec.namespace) }
+    /// Unless it names a version of Helm, an upgrade follows that of the `last` record.
+    pub(super) fn release(&self, revision: u32, is_upgrade: bool, last: Option<&Record>) -> ReleaseInfo {
+        let followed = if is_upgrade { last.map(Record::helm_version) } else { None };
+        let helm_version = self.spec.helm_version.or(followed).unwrap_or_default();
+        ReleaseInfo {
+            revision,
+            is_upgrade,
+            helm_version,
+            ..ReleaseInfo::install(&self.spec.name, &self.spec.namespace)
+        }
+    }
+
+    /// The revision that follows `history`.
+    pub(super) fn next_release(&self, history: &History, is_upgrade: bool) -> ReleaseInfo {
+        self.release(history.next_revision(), is_upgrade, history.last.as_ref())
     }
 
     pub(super) async fn live_options(&self, session: &Session, release: ReleaseInfo) -> Result<Options, Error> {
@@ -93,6 +108,7 @@ impl Desired {
         if let Some(live) = live {
             self.retention.keep(&mut resolved, &live.release.config, &private.secrets);
         }
+        discover::refuse_placeholders(&resolved.values)?;
         Ok(with_redactor(session, resolved, private, live))
     }
 
@@ -119,9 +135,9 @@ impl Desired {
         values.widened_by(rendered, &self.chart, &self.spec.name, &self.spec.namespace)
     }
 
-    /// The label that stands for the chart and the transforms.
-    pub(super) fn inputs_label(&self) -> String {
-        let transforms: Vec<_> = self.spec.transforms.iter().map(Transform::fingerprint).collect();
+    /// The label that stands for the chart and the transforms. `key` is the release's.
+    pub(super) fn inputs_label(&self, key: &str) -> String {
+        let transforms: Vec<_> = self.spec.transforms.iter().map(|transform| transform.fingerprint(key)).collect();
         Labels::digest(&serde_json::json!([self.chart.digest(), transforms]).to_string())
     }
 }

@@ -48,7 +48,7 @@ impl Draft {
     ) -> Option<Self> {
         let release = ReleaseRef { namespace: &desired.spec.namespace, name: &desired.spec.name };
         let options = Options { lookup: Some(last.lookup(release)), ..options.clone() };
-        let transforms: Vec<_> = desired.spec.transforms.iter().filter(|step| step.is_pure()).cloned().collect();
+        let transforms = desired.spec.pure_transforms();
         let draw = async |tree: Value, draw: Draw| {
             let (chart, shared) = (Arc::clone(&desired.chart), options.clone());
             let mut preview = blocking(move || template::preview(&chart, &tree, &shared, draw)).await.ok()?;

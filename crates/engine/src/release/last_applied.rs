@@ -74,6 +74,12 @@ impl LastApplied {
         Ok(Self { revisions })
     }
 
+    /// One revision that is deployed.
+    pub(super) async fn of(record: &Record) -> Result<Self, Error> {
+        let objects = super::live::objects_of(record).await?;
+        Ok(Self { revisions: vec![Revision { record: record.clone(), objects, is_base: true }] })
+    }
+
     /// When the last was made.
     pub(super) fn time(&self) -> Option<Timestamp> {
         self.revisions.last()?.record.release.info.last_deployed
@@ -126,7 +132,8 @@ impl LastApplied {
             self.add_crds(&mut changes, desired, &next.crds, options.upgrade_crds || !is_upgrade);
         }
         let events = if is_upgrade { ["pre-upgrade", "post-upgrade"] } else { ["pre-install", "post-install"] };
-        for event in if options.disable_hooks { &[][..] } else { &events } {
+        let events = events.into_iter().chain(options.run_tests.then_some("test"));
+        for event in if options.disable_hooks { Vec::new() } else { events.collect() } {
             let mut due: Vec<_> = next.hooks.iter().filter(|(hook, _)| hooks::is_due(hook, event)).collect();
             due.sort_by(|(a, first), (b, second)| (a.weight, &first.id.name).cmp(&(b.weight, &second.id.name)));
             due.into_iter().for_each(|(hook, object)| changes.run(object, event, hooks::replaces(hook)));
@@ -179,7 +186,7 @@ impl LastApplied {
 
 fn stored_crds(record: &Record) -> Option<Vec<Crd>> {
     let chart = Chart::from_record(&serde_json::from_str(record.release.chart.json()).ok()?, String::new())?;
-    chart.crds(&record.release.config, Default::default()).ok()
+    chart.crds(&record.release.config, record.helm_version()).ok()
 }
 
 /// False for a revision that failed before its first write. Helm names the hook's event in the description, as we do.

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use chart::HelmVersion;
 use chart::render::{Options, ReleaseInfo};
 use chart::values::{CLOAKED, Cloak, Inputs, Interpret, Path, Redactor, Resolved, View};
 use serde_json::Value;
 use sources::Request;
 
 use super::value_sources::{LIVE, ValueSources, value_sources};
-use super::{PrivateState, ValueDrift};
+use super::{PrivateState, ValueDrift, chart_without_templates};
 use crate::drift::{Drift, IgnoredField};
 use crate::manifest::{self, Object};
 use crate::render::{self, Seed};
@@ -118,7 +119,10 @@ impl Live {
         if seen_before && known.is_some() {
             return known;
         }
-        let chart = session.sources.load(&request.pinned(&self.summary.version)).await.ok()?.chart;
+        let chart = match request.chart.as_str() {
+            "" => chart_without_templates(),
+            _ => session.sources.load(&request.pinned(&self.summary.version)).await.ok()?.chart,
+        };
         self.record.holds(&chart).then(|| known.unwrap_or_else(|| chart.digest().into()))
     }
 
@@ -155,8 +159,16 @@ impl Live {
     }
 
     async fn merge(&self, inputs: Inputs) -> Option<Resolved> {
-        let options = Options::offline(ReleaseInfo::install(&self.summary.name, &self.summary.namespace));
-        render::resolve(Inputs { interpret: Interpret::Off, ..inputs }, None, options, Seed::Optional(None)).await.ok()
+        let inputs = Inputs { interpret: Interpret::Off, ..inputs };
+        let resolve = async |version| {
+            let release = ReleaseInfo::install(&self.summary.name, &self.summary.namespace).following(version);
+            render::resolve(inputs.clone(), None, Options::offline(release), Seed::Optional(None)).await.ok()
+        };
+        match resolve(self.record.helm_version()).await {
+            // An older Helm may have made the revision since the layers were applied.
+            None => resolve(HelmVersion::LATEST).await,
+            resolved => resolved,
+        }
     }
 
     /// The manifest as JSON, without secrets. Text that the `planned` one of this revision marks as unknown stays so.

@@ -4,11 +4,13 @@
 //! one loop: read the history, classify it (`state.rs`), make a plan (`plan.rs`), render, lock, and act.
 
 mod apply;
+mod awaited;
 mod capabilities;
 mod compare;
 mod content;
 mod correct;
 mod desired;
+mod discover;
 mod draft;
 mod error;
 mod inventory;
@@ -39,6 +41,7 @@ pub(crate) use apply::check;
 pub use apply::{Applied, Expected, Request, apply, uninstall};
 pub(crate) use capabilities::StoredCapabilities;
 pub use desired::{Desired, Owner};
+pub use discover::{Discovered, discover};
 use error::{AttemptError, Outcome};
 pub use live::{Live, Summary};
 pub use observe::{Accounted, observe, owner};
@@ -49,4 +52,4 @@ pub use prior::{PriorState, PrivateState};
 pub use retention::{Retention, ValueDrift};
 pub use validate::validate;
 pub use value_sources::ValueSources;
-pub use version::{ChosenChart, Fallback, Installed, choose_chart, installed};
+pub use version::{ChosenChart, Fallback, Installed, NO_CHART, chart_without_templates, choose_chart, installed};

@@ -39,7 +39,7 @@ pub async fn observe(
     private.is_unverified |= prior.is_none_or(|prior| prior.revision != record.release.revision)
         || stored.is_some_and(|stored| !stored.has_seen(&record));
     if let Some(accounted) = accounted {
-        let options = Options::offline(ReleaseInfo::install(name, namespace));
+        let options = Options::offline(ReleaseInfo::install(name, namespace).following(record.helm_version()));
         let applied = render::resolve(accounted.inputs.clone(), None, options, Seed::Optional(None)).await.ok();
         let explained = applied.as_ref().map_or(&Value::Null, |applied| &applied.values);
         private.hide(&unexplained(&record.release.config, [explained, &accounted.shown]));

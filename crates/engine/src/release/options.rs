@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use chart::HelmVersion;
+
+use crate::WaitFor;
 use crate::drift::IgnoredField;
 use crate::manifest::RecreatedKind;
-use crate::storage::History;
+use crate::storage::{History, LabelChanges};
 
 /// How to carry out an action. The default is that of `helm_release`.
 #[derive(Debug, Clone)]
@@ -13,6 +16,10 @@ pub struct Options {
     pub wait: bool,
     /// Also wait until Jobs have completed.
     pub wait_for_jobs: bool,
+    /// What else to wait for, even without `wait`.
+    pub wait_for: Vec<WaitFor>,
+    /// Run the test hooks at the end of an install or upgrade.
+    pub run_tests: bool,
     /// The longest wait for a lock, for one hook, or for readiness. Zero means no limit.
     pub timeout: Duration,
     /// The longest that the whole action may take.
@@ -43,7 +50,7 @@ pub struct Options {
     pub skip_crds: bool,
     /// Apply a changed `crds/` over the live definitions.
     pub upgrade_crds: bool,
-    /// Apply server-side. `None` follows the last record.
+    /// Apply server-side. `None` follows the last record, and for an install the version of Helm.
     pub server_side_apply: Option<bool>,
     /// The most revisions to keep; 0 keeps all.
     pub max_history: usize,
@@ -51,15 +58,18 @@ pub struct Options {
     pub stale_after: Duration,
     /// The new revision's line in `helm history`.
     pub description: Option<String>,
+    /// The user's labels of the last record.
+    pub labels: LabelChanges,
     /// Restore drifted objects, but for these fields, where no revision is made.
     pub correct_drift: Option<Vec<IgnoredField>>,
 }
 
 impl Options {
     /// Whether the revision after `history` is applied server-side.
-    pub(super) fn is_server_side(&self, history: &History) -> bool {
+    pub(super) fn is_server_side(&self, history: &History, version: HelmVersion, is_upgrade: bool) -> bool {
         let followed = history.last.as_ref().is_some_and(|last| last.release.is_server_side());
-        self.server_side_apply.unwrap_or(followed) && !self.force_update
+        let by_default = followed || (!is_upgrade && version.behavior().applies_server_side);
+        self.server_side_apply.unwrap_or(by_default) && !self.force_update
     }
 }
 
@@ -68,6 +78,8 @@ impl Default for Options {
         Self {
             wait: true,
             wait_for_jobs: false,
+            wait_for: Vec::new(),
+            run_tests: false,
             timeout: Duration::from_secs(300),
             overall_timeout: None,
             atomic: false,
@@ -87,6 +99,7 @@ impl Default for Options {
             max_history: 0,
             stale_after: Duration::from_secs(3600),
             description: None,
+            labels: LabelChanges::new(),
             correct_drift: None,
         }
     }

@@ -11,11 +11,11 @@ use chart::values::{Interpret, Path, Redactor};
 use super::draft::{Draft, deviation};
 use super::last_applied::{LastApplied, Objects};
 use super::value_sources::ValueSources;
-use super::{Desired, PrivateState, validate};
+use super::{Desired, PrivateState, awaited, validate};
 use crate::changes::UNKNOWN;
 use crate::render::{self, Seed, Transform, Values};
 use crate::storage::{History, Record};
-use crate::{Error, Session, Warning, blocking, manifest};
+use crate::{Error, Session, WaitFor, Warning, blocking, manifest};
 
 /// The most changes that a warning lists.
 const CHANGES_SHOWN: usize = 50;
@@ -49,6 +49,8 @@ pub(super) struct NextRevision<'a> {
     pub(super) values: Arc<Values>,
     /// With the live cluster, if there is one.
     pub(super) options: Options,
+    /// Absent while one of them is unknown.
+    pub(super) switches: Option<&'a super::Options>,
     /// The release's key, if it has one yet.
     pub(super) key: Option<&'a str>,
     /// Absent for a release that does not exist yet.
@@ -62,8 +64,6 @@ pub(super) struct Existing<'a> {
     pub(super) private: &'a PrivateState,
     /// The revision whose values may be kept.
     pub(super) live: &'a Record,
-    /// Absent while one of them is unknown.
-    pub(super) options: Option<&'a super::Options>,
 }
 
 /// A draft, and what it is compared with.
@@ -89,8 +89,10 @@ impl NextRevision<'_> {
             self.values = self.desired.widened(&self.values, &draft.rendered).unwrap_or(self.values);
         }
         let live = match &drafted {
-            Some(Drafted { draft, is_live: true, .. }) => Some(draft.rendered.clone()),
-            _ => self.live_render(if shows_objects { &spec.transforms } else { &[] }, warnings).await?,
+            Some(Drafted { draft, is_live: true, .. }) if self.wait_for().is_empty() => Some(draft.rendered.clone()),
+            // An install's plan runs no post-renderer unless it must know the objects.
+            _ if shows_objects || !self.wait_for().is_empty() => self.live_render(&spec.transforms, warnings).await?,
+            _ => self.live_render(&spec.pure_transforms(), warnings).await?,
         };
         let mut outputs = PlannedOutputs::default();
         if values_are_settled {
@@ -111,7 +113,7 @@ impl NextRevision<'_> {
                 outputs.manifest = Some(manifest::manifest_json(&draft.objects.manifest, &self.redactor()));
             }
         }
-        if let Some(existing @ Existing { options: Some(options), .. }) = self.existing {
+        if let Some((existing, options)) = self.existing.zip(self.switches) {
             outputs.changes = self.changes((existing, options), &last, drafted, live.as_ref(), warnings).await?;
         }
         Ok(outputs)
@@ -154,7 +156,7 @@ impl NextRevision<'_> {
             Err(error @ Error::PostRender { .. }) => {
                 Warning::new(format!("The post-renderer of {name} cannot be checked yet"), error)
             }
-            Err(error) if self.may_pass_later(&error).await => {
+            Err(error) if self.may_pass_later(&error, transforms).await => {
                 let detail = format!("As the cluster is now, it fails. The apply will try again.\n\n{error}");
                 Warning::new(format!("The chart of {name} cannot be checked yet"), detail)
             }
@@ -252,7 +254,7 @@ impl NextRevision<'_> {
 
     /// An apply installs `crds/` before it renders, so a record that cannot be stored is refused here.
     async fn check_size(&self, rendered: &Rendered) -> Result<(), Error> {
-        if !self.desired.spec.transforms.is_empty() {
+        if !self.desired.spec.transforms.iter().all(Transform::is_pure) {
             return Ok(());
         }
         let content = self.desired.content(&self.values, rendered, "", None)?;
@@ -277,13 +279,17 @@ impl NextRevision<'_> {
     }
 
     /// Whether another resource of the same apply could make the error go away.
-    async fn may_pass_later(&self, error: &Error) -> bool {
-        let Error::Render { message, influences } = error else { return false };
+    async fn may_pass_later(&self, error: &Error, transforms: &[Transform]) -> bool {
+        let (Error::Render { influences, .. } | Error::Unmatched { influences, .. }) = error else { return false };
         if influences.lookup || self.values_read_cluster() {
             return true;
         }
-        influences.capabilities
-            && !matches!(self.render(self.later_options(), &[]).await, Err(Error::Render { message: again, .. }) if again == *message)
+        // Other objects change the nearest ones, so a patch or a block must match to count as another outcome.
+        let is_same = |again: Error| match (error, &again) {
+            (Error::Unmatched { .. }, _) => true,
+            _ => again.to_string() == error.to_string(),
+        };
+        influences.capabilities && !self.render(self.later_options(), transforms).await.is_err_and(is_same)
     }
 
     /// A cluster that serves every API, in a version beyond any that a chart asks for.
@@ -295,7 +301,14 @@ impl NextRevision<'_> {
     }
 
     async fn render(&self, options: Options, transforms: &[Transform]) -> Result<Rendered, Error> {
-        render::render(&self.desired.chart, &self.values, Options { preview: true, ..options }, transforms).await
+        let options = Options { preview: true, ..options };
+        let rendered = render::render(&self.desired.chart, &self.values, options, transforms).await?;
+        let unmatched = awaited::unmatched(self.wait_for(), &rendered, &self.desired.spec.namespace).await?;
+        unmatched.map_or(Ok(rendered), Err)
+    }
+
+    fn wait_for(&self) -> &[WaitFor] {
+        self.switches.map_or(&[], |switches| &switches.wait_for)
     }
 }
 

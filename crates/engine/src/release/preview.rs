@@ -12,7 +12,7 @@ use super::outputs::{Existing, NextRevision};
 use super::plan::{Action, Operation, plan};
 use super::retention::write_only_paths;
 use super::state::{Change, Goal, State, classify};
-use super::{Desired, Live, PlannedOutputs, PriorState, PrivateState, Summary, ValueSources, compare};
+use super::{Desired, Live, PlannedOutputs, PriorState, PrivateState, Summary, ValueSources, awaited, compare};
 use crate::render::{Transform, Values};
 use crate::storage::{History, Record, Status};
 use crate::{Error, Session, Warning, blocking, kube};
@@ -39,9 +39,10 @@ pub enum Preview {
 pub async fn preview_install(
     session: &Session,
     desired: &Desired,
+    switches: Option<&super::Options>,
     warnings: &mut Vec<Warning>,
 ) -> Result<PlannedOutputs, Error> {
-    let release = desired.release(1, false);
+    let release = desired.release(1, false, None);
     let live = tokio::time::timeout(CLUSTER_TIMEOUT, desired.live_options(session, release.clone())).await;
     if let Ok(Err(error @ Error::Cluster(kube::Error::NotConfigured))) = &live {
         warnings.push(Warning::new("The apply will need a cluster", error));
@@ -57,7 +58,7 @@ pub async fn preview_install(
         return Ok(PlannedOutputs::default());
     };
     let values = desired.probed(session, &values, &private, None).await;
-    NextRevision { session, desired, values, options, key: None, existing: None }.outputs(warnings).await
+    NextRevision { session, desired, values, options, switches, key: None, existing: None }.outputs(warnings).await
 }
 
 /// Compares a release with the revision that `prior` saw. `switches` are absent while one of them is unknown.
@@ -83,7 +84,7 @@ pub async fn preview_upgrade(
         return Err(change.refusal(&spec.name));
     }
     let private = PrivateState::of(prior.private.as_ref(), &history);
-    let release = desired.release(history.next_revision(), action != Action::Install);
+    let release = desired.next_release(&history, action != Action::Install);
     let options = desired.value_options(session, release.clone()).await?;
     let live = history.deployed.as_ref().unwrap_or(&seen);
     // Expressions may use the subcharts, which a record's copy of the chart lacks.
@@ -100,9 +101,10 @@ pub async fn preview_upgrade(
     let sends_write_only = !desired.retention.write_only && write_only_paths(&resolved.secrets).next().is_some();
     if state == State::InSync
         && !sends_write_only
-        && compare::difference(session, desired, &values, Some(prior), &seen).await?.is_none()
+        && compare::difference(session, desired, &values, Some(prior), &private, &seen).await?.is_none()
     {
         tracing::debug!("{}/{} is in sync", spec.namespace, spec.name);
+        awaited::check(switches.map_or(&[], |switches| &switches.wait_for), &seen).await?;
         let reads_more =
             !spec.references.is_empty() || resolved.used_lookup || !spec.transforms.iter().all(Transform::is_pure);
         let live = Live::new(seen, private.with_secrets(&resolved.secrets), session.cloak);
@@ -120,8 +122,8 @@ pub async fn preview_upgrade(
     let options = desired.live_options(session, release).await?;
     let values = desired.probed(session, &values, &private, Some(live)).await;
     let key = prior.private.is_some().then_some(private.key.as_str());
-    let existing = Some(Existing { history: &history, private: &private, live, options: switches });
-    let next = NextRevision { session, desired, values, options, key, existing };
+    let existing = Some(Existing { history: &history, private: &private, live });
+    let next = NextRevision { session, desired, values, options, switches, key, existing };
     Ok(Preview::Revision(Box::pin(next.outputs(warnings)).await?))
 }
 

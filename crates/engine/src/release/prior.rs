@@ -123,7 +123,7 @@ fn findings_of<'a>(record: &Record, earlier: impl Iterator<Item = &'a Findings>)
         values: &release.config,
         name: &release.name,
         namespace: &release.namespace,
-        helm_version: Default::default(),
+        helm_version: record.helm_version(),
     };
     findings.add_manifests(subject, record.manifests());
     earlier.for_each(|earlier| findings.inherit(earlier, |path| path.get(&release.config).is_some()));

@@ -5,11 +5,13 @@ use jiff::Timestamp;
 use super::content::Content;
 use super::inventory::{Inventory, Item, Purpose};
 use super::run::Run;
+use super::steps::admission::Admission;
 use super::steps::apply::{Applier, ReadAhead};
 use super::steps::preflight::Manifest;
 use super::steps::{dry_run, history, hooks, namespace, pods, remove};
 use super::{AttemptError, Outcome};
 use crate::manifest::{self, Definition};
+use crate::render::extra_objects;
 use crate::storage::{self, Entry, History, Hook, Labels, Lock, Record, Release, Status, StoredChart};
 use crate::wait;
 
@@ -92,7 +94,7 @@ impl<'a> Rollout<'a> {
             |release| Record::draft(run.store.kind(), release, metadata.clone(), &labels, history.last.as_ref());
         // The whole record must fit, though it is stored only at the end.
         record(release.clone())?;
-        let draft = record(Release { chart: chart.without_files(), ..release })?;
+        let draft = record(Release { chart: chart.without_files(), ..release })?.labelled(&run.options.labels);
         let objects = manifest::parse(&draft.release.manifest, run.release.namespace)?;
         let purpose = match phase {
             Phase::Install => Purpose::Install,
@@ -136,6 +138,7 @@ impl<'a> Rollout<'a> {
 
     /// Every error after the revision has been recorded is an [`AttemptError::Failed`].
     pub(super) async fn perform(&self, run: &Run<'_>) -> Result<Record, AttemptError> {
+        let run = &run.following(&self.draft);
         let mut lock = self.lock(run).await?;
         let mut release = Release { chart: self.chart.clone(), ..lock.release().clone() };
         let revision = release.revision;
@@ -171,19 +174,41 @@ impl<'a> Rollout<'a> {
             None => &self.look_ahead(run).await?,
         };
         *progress = Progress::Applying;
-        self.applier(run, live).apply_all(&self.new_kinds).await?;
+        self.apply(run, live).await?;
         remove::all(run, self.removed()).await?;
         *progress = Progress::Pruned;
         if options.recreate_pods && self.phase != Phase::Install {
             pods::recreate(run, objects.iter().filter(|object| inventory.get(&object.id).is_some()).collect()).await?;
         }
-        if options.wait || options.atomic {
-            wait::ready(run.cluster, objects, options.wait_for_jobs, run.timeout()).await?;
-        }
+        // What the configuration asks of the new revision need not hold for the one before.
+        let is_rollback = matches!(self.phase, Phase::Rollback(_));
+        let to_be_ready = if options.wait || options.atomic { &objects[..] } else { &[] };
+        let blocks = if is_rollback { &[][..] } else { &options.wait_for };
+        tokio::try_join!(
+            biased;
+            wait::as_asked(run.cluster, objects, blocks, run.timeout()),
+            wait::ready(run.cluster, to_be_ready, run.helm_version, options.wait_for_jobs, run.timeout()),
+        )?;
         hooks::run(run, hooks, &format!("post-{}", self.phase.word()), is_resumed).await?;
+        if options.run_tests && !is_rollback {
+            hooks::run(run, hooks, "test", false).await?;
+        }
         let entries = run.ensure_last(self.draft.release.revision).await?;
         // Before our own success is written, so that no crash leaves two revisions deployed.
         history::supersede(run, self.history, &entries, &[Status::Deployed]).await
+    }
+
+    /// Writes the objects. An extra manifest that a webhook of this release must see follows when that is ready.
+    async fn apply(&self, run: &Run<'_>, live: &ReadAhead) -> Result<(), AttemptError> {
+        let (applier, objects) = (self.applier(run, live), &self.manifest.objects);
+        let new_kinds: Vec<_> = self.new_kinds.iter().chain(&self.manifest.awaited).collect();
+        let extra = extra_objects(&self.draft.release.manifest, run.release.namespace);
+        let Some(Admission { early, servers, late }) = Admission::of(objects, &extra, &new_kinds) else {
+            return applier.apply_all(objects, &self.new_kinds).await;
+        };
+        applier.apply_all(&early, &self.new_kinds).await?;
+        wait::ready(run.cluster, &servers, run.helm_version, false, run.timeout()).await?;
+        applier.apply_all(&late, &self.new_kinds).await
     }
 
     /// Between reading the history and writing our record, an uninstall may have begun, or later revisions may have
@@ -235,7 +260,8 @@ fn failed(revision: u32, cause: AttemptError, outcome: Outcome) -> AttemptError 
 
 fn pending_release(run: &Run<'_>, phase: Phase, history: &History, content: Content) -> Release {
     let (options, now) = (run.options, Timestamp::now());
-    let server_side = options.is_server_side(history);
+    let version = content.labels.helm_version.as_ref().and_then(|version| version.parse().ok()).unwrap_or_default();
+    let server_side = options.is_server_side(history, version, phase != Phase::Install);
     let installed = history.deployed.as_ref().or(history.last.as_ref()).filter(|_| phase != Phase::Install);
     let mut release = content.into_release(run.release.namespace, run.release.name, history.next_revision());
     release.apply_method = Some(if server_side { "ssa" } else { "csa" }.to_owned());

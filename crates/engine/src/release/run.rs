@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use chart::HelmVersion;
 use futures::future::join_all;
 use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -11,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::{AttemptError, Options};
 use crate::kube::{self, Cluster, Verb, WriteOptions, Written};
 use crate::manifest::{ObjectId, ReleaseRef};
-use crate::storage::{Entry, Store};
+use crate::storage::{Entry, Record, Store};
 use crate::{Error, Session, abridged, storage, unpoisoned};
 
 /// How long an interrupted action may take to record that it stopped.
@@ -30,6 +31,10 @@ pub(super) struct Run<'a> {
     pub(super) cluster: &'a Cluster,
     /// Stops the operation within two seconds.
     pub(super) cancel: &'a CancellationToken,
+    /// Whose waits it follows.
+    pub(super) helm_version: HelmVersion,
+    /// How the objects of hooks and of `crds/` are created.
+    pub(super) create_verb: Verb,
     deadline: Instant,
     warnings: Arc<Mutex<Vec<String>>>,
 }
@@ -48,9 +53,22 @@ impl<'a> Run<'a> {
             store,
             cluster: store.cluster(),
             cancel: &session.stop,
+            helm_version: HelmVersion::V3,
+            create_verb: Verb::Create,
             deadline: Instant::now() + options.overall_timeout.unwrap_or(NO_LIMIT).min(NO_LIMIT),
             warnings: Arc::default(),
         })
+    }
+
+    /// The same, acting as this version of Helm does on a release that is applied that way.
+    pub(super) fn as_helm(&self, helm_version: HelmVersion, is_server_side: bool) -> Self {
+        let applies = is_server_side && helm_version.behavior().applies_server_side;
+        Self { helm_version, create_verb: if applies { Verb::Apply } else { Verb::Create }, ..self.clone() }
+    }
+
+    /// The same, acting as this revision was made.
+    pub(super) fn following(&self, record: &Record) -> Self {
+        self.as_helm(record.helm_version(), record.release.is_server_side())
     }
 
     /// For undoing a failure, which may have been that the overall timeout ran out.

@@ -11,6 +11,7 @@ use crate::wait;
 /// The lock is a conditional write of the last record in `history`, so its owner cannot have changed since.
 pub(super) async fn remove_release(run: &Run<'_>, history: &History) -> Result<(), AttemptError> {
     let Some(last) = &history.last else { return Ok(()) };
+    let run = &run.following(last);
     let inventory = run.interruptible(Inventory::gather(run, history, Purpose::Uninstall)).await?;
     let mut release = last.release.restated(Status::Uninstalling, "Uninstall under way");
     if last.release.info.status != Status::Uninstalling {

@@ -72,5 +72,6 @@ async fn try_upgrade(run: &Run<'_>, history: &History, objects: Vec<Object>) -> 
     let scopes = futures::future::join_all(asking).await;
     let served = objects.into_iter().zip(scopes).filter(|(_, scope)| scope.is_ok()).map(|(object, _)| object).collect();
     let manifest = Manifest::check(run, served, &[], &inventory, history).await?;
-    dry_run::check(Applier::new(run, &manifest, &inventory, run.options.is_server_side(history))).await
+    let is_server_side = run.options.is_server_side(history, run.helm_version, true);
+    dry_run::check(Applier::new(run, &manifest, &inventory, is_server_side)).await
 }

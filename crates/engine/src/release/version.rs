@@ -2,10 +2,19 @@
 
 use std::sync::Arc;
 
-use chart::model::Chart;
+use chart::model::{Chart, File};
 use sources::{Loaded, Request};
 
 use crate::{Error, Session, Warning, blocking};
+
+/// The name of the chart of a release that has only `extra_manifests`. It is stored in records.
+pub const NO_CHART: &str = "extra-manifests";
+
+/// The chart of such a release.
+pub fn chart_without_templates() -> Arc<Chart> {
+    let data = format!("apiVersion: v2\nname: {NO_CHART}\nversion: 0.0.0\n").into_bytes().into();
+    Chart::from_files(vec![File { name: "Chart.yaml".into(), data }]).expect("the chart is a constant").into()
+}
 
 /// The chart that a release runs.
 pub struct Installed {
@@ -71,6 +80,9 @@ pub async fn choose_chart(
     installed: Option<&Installed>,
     warnings: &mut Vec<Warning>,
 ) -> Result<ChosenChart, Error> {
+    if request.chart.is_empty() {
+        return Ok(ChosenChart { chart: chart_without_templates(), commit: None, unavailable: None });
+    }
     let cause = match load(session, request, installed).await {
         Ok(loaded) => return accept(loaded, request, installed, warnings),
         Err(cause) => cause,

@@ -3,19 +3,29 @@
 //! Plans, applies, both data sources and the commands all take this one path: [`Spec::gather`] the layers, [`resolve`]
 //! them, then [`render`] the chart and pass it through the transforms.
 
+mod extra;
+mod patches;
 mod postrender;
 mod references;
+mod transform;
 mod values;
+mod written;
 
 use std::sync::Arc;
 
+use chart::HelmVersion;
 use chart::model::Chart;
-use chart::render::{Options, ReleaseInfo, Rendered};
+use chart::render::{Options, Rendered};
 use chart::values::Inputs;
 
 use crate::{Error, blocking};
+pub use extra::ExtraManifest;
+pub(crate) use extra::extra_objects;
+pub use patches::Patch;
 pub use postrender::PostRenderer;
 pub use references::{Reference, ReferenceKind};
+pub use transform::Transform;
+pub(crate) use transform::transform;
 pub use values::{Seed, Values, resolve};
 
 /// What the user says about one release, besides its chart.
@@ -25,6 +35,8 @@ pub struct Spec {
     pub name: String,
     /// The release's namespace.
     pub namespace: String,
+    /// The version of Helm that the resource or the provider names.
+    pub helm_version: Option<HelmVersion>,
     /// The layers that the user wrote.
     pub inputs: Inputs,
     /// The layers that are in the cluster.
@@ -42,29 +54,10 @@ impl Spec {
     pub fn options(&self, options: Options) -> Options {
         Options { subchart_notes: self.subchart_notes, skip_schema_validation: self.skip_schema_validation, ..options }
     }
-}
 
-/// A step that rewrites a rendered manifest.
-#[derive(Clone, PartialEq, Eq)]
-pub enum Transform {
-    /// Puts the files of `crds/` first.
-    IncludeCrds,
-    /// Passes it through a program.
-    PostRenderer(PostRenderer),
-}
-
-impl Transform {
-    /// Whether its output follows from the manifest and the arguments alone, so that a plan can show its effect.
-    pub fn is_pure(&self) -> bool {
-        !matches!(self, Self::PostRenderer(_))
-    }
-
-    /// What its output depends on, besides the manifest.
-    pub(crate) fn fingerprint(&self) -> serde_json::Value {
-        match self {
-            Self::IncludeCrds => "crds".into(),
-            Self::PostRenderer(program) => program.fingerprint(),
-        }
+    /// Its transforms without the post-renderer.
+    pub(crate) fn pure_transforms(&self) -> Vec<Transform> {
+        self.transforms.iter().filter(|transform| transform.is_pure()).cloned().collect()
     }
 }
 
@@ -89,30 +82,4 @@ pub async fn render(
             }
         };
     transform(rendered, chart, values, &release, transforms).await
-}
-
-/// Rewrites what `chart` gave by each transform.
-pub(crate) async fn transform(
-    mut rendered: Rendered,
-    chart: &Chart,
-    values: &Values,
-    release: &ReleaseInfo,
-    transforms: &[Transform],
-) -> Result<Rendered, Error> {
-    let mut transforms = Vec::from_iter(transforms);
-    if release.helm_version.behavior().post_renders_hooks && !transforms.iter().all(|transform| transform.is_pure()) {
-        // Such a post-renderer is not given `crds/`.
-        transforms.sort_by_key(|transform| **transform == Transform::IncludeCrds);
-    }
-    for transform in transforms {
-        match transform {
-            Transform::IncludeCrds => rendered.manifest = rendered.crd_manifest() + &rendered.manifest,
-            Transform::PostRenderer(program) => {
-                let widened = values.widened_by(&rendered, chart, &release.name, &release.namespace);
-                let redactor = &widened.as_deref().unwrap_or(values).redactor;
-                rendered = program.rewrite(rendered, release.helm_version, redactor).await?;
-            }
-        }
-    }
-    Ok(rendered)
 }

@@ -3,6 +3,8 @@
 //! Helm keeps them when it rewrites the record. It also copies them: an upgrade from the last revision, and a rollback
 //! from the one that it goes back to. So they say which revision they were written for.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -10,8 +12,17 @@ use sha2::{Digest, Sha256};
 /// As hex, it fits the 63 characters of a label.
 const LABEL_BYTES: usize = 20;
 
-pub(super) const PREFIX: &str = "terraform-provider-helm/";
+const HELM_LABELS: [&str; 6] = ["name", "owner", "status", "version", "createdAt", "modifiedAt"];
+const PREFIX: &str = "terraform-provider-helm/";
 pub(super) const OWNER: &str = "terraform-provider-helm/owner";
+
+/// The user's labels of a record. `None` removes one.
+pub type LabelChanges = BTreeMap<String, Option<String>>;
+
+/// Whether Helm or this provider sets the label.
+pub fn is_reserved(name: &str) -> bool {
+    HELM_LABELS.contains(&name) || name.starts_with(PREFIX)
+}
 
 /// They are stored, so their names and the way in which each is made must never change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +37,9 @@ pub(crate) struct Labels {
     /// A digest of that revision's chart and transforms.
     #[serde(rename = "terraform-provider-helm/inputs")]
     pub(crate) inputs: Option<String>,
+    /// The version of Helm that the revision follows, unless that is Helm 3.
+    #[serde(rename = "terraform-provider-helm/helm-version")]
+    pub(crate) helm_version: Option<String>,
     /// A digest of the name of the application that the release is part of.
     #[serde(rename = "terraform-provider-helm/application")]
     pub(crate) application: Option<String>,

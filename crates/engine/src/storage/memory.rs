@@ -19,7 +19,8 @@ pub(super) struct MemoryDriver(Mutex<BTreeMap<ObjectId, Value>>);
 impl Driver for MemoryDriver {
     async fn list(&self, namespace: &str, (name, value): Label<'_>) -> Result<Vec<Value>, Error> {
         let records = unpoisoned(&self.0);
-        let in_namespace = records.iter().filter(|(id, _)| id.namespace == namespace).map(|(_, object)| object);
+        let in_namespace =
+            records.iter().filter(|(id, _)| ["", &id.namespace].contains(&namespace)).map(|(_, object)| object);
         Ok(in_namespace.filter(|object| object["metadata"]["labels"][name] == value).cloned().collect())
     }
 

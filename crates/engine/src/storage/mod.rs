@@ -16,6 +16,7 @@ pub use driver::DriverKind;
 pub use error::Error;
 pub(crate) use history::History;
 pub(crate) use labels::Labels;
+pub use labels::{LabelChanges, is_reserved};
 pub(crate) use lock::{Lock, TAKE_OVER_AFTER};
 pub use metadata::ProviderMetadata;
 pub(crate) use metadata::owner_of_key;

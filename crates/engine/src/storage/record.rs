@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use base64::prelude::*;
+use chart::HelmVersion;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{DriverKind, Error, Labels, ProviderMetadata, Release, Status, codec, labels};
+use super::driver::merge_patch;
+use super::{DriverKind, Error, LabelChanges, Labels, ProviderMetadata, Release, Status, codec, labels};
 use crate::json::{as_map, map_at, text};
 use crate::manifest::{ObjectId, annotation, created};
 
@@ -17,7 +19,6 @@ const MARKED: &str = "terraform-provider-helm/marked";
 /// An annotation, since Helm would copy a label into later revisions.
 const HEARTBEAT: &str = "terraform-provider-helm/heartbeat";
 const STOPPED: &str = "stopped";
-const HELM_LABELS: [&str; 6] = ["name", "owner", "status", "version", "createdAt", "modifiedAt"];
 /// Room for what a record gains when its operation ends: a description, and the times of each hook.
 const ROOM_TO_GROW: usize = 2048;
 const ROOM_PER_HOOK: usize = 64;
@@ -120,7 +121,7 @@ impl Record {
     ) -> Result<Self, Error> {
         let inherited = predecessor.and_then(|record| record.object["metadata"]["labels"].as_object());
         let mut labels = inherited.cloned().unwrap_or_default();
-        labels.retain(|name, _| !HELM_LABELS.contains(&name.as_str()) && !name.starts_with(labels::PREFIX));
+        labels.retain(|name, _| !labels::is_reserved(name));
         labels.extend(ours.entries());
         let id = object_id(driver, &release.namespace, &release.name, release.revision);
         let mut object = json!({
@@ -153,6 +154,33 @@ impl Record {
 
     pub(crate) fn labels(&self) -> Labels {
         Labels::of(&self.object)
+    }
+
+    /// Its labels, if they were written for its manifest, and not merely copied by Helm.
+    pub(crate) fn own_labels(&self) -> Option<Labels> {
+        let labels = self.labels();
+        let written_for = labels.written_for()?;
+        (written_for == self.release.revision || Some(written_for) == self.release.rolled_back_to()).then_some(labels)
+    }
+
+    /// The version of Helm that its manifest was rendered by or as. Of the two, only Helm 4 writes `apply_method`.
+    pub(crate) fn helm_version(&self) -> HelmVersion {
+        match self.own_labels() {
+            Some(labels) => labels.helm_version.and_then(|version| version.parse().ok()).unwrap_or_default(),
+            None if self.metadata.is_none() && self.release.apply_method.is_some() => HelmVersion::V4,
+            None => HelmVersion::V3,
+        }
+    }
+
+    /// The same draft with the user's labels set or removed.
+    pub(crate) fn labelled(mut self, changes: &LabelChanges) -> Self {
+        merge_patch(self.metadata_mut().entry("labels").or_insert(Value::Null), &json!(changes));
+        self
+    }
+
+    /// Whether `changes` would leave its labels as they are.
+    pub(crate) fn is_labelled(&self, changes: &LabelChanges) -> bool {
+        changes.iter().all(|(name, value)| self.object["metadata"]["labels"][name].as_str() == value.as_deref())
     }
 
     /// The patch that stores its heartbeat alone. It clears `managedFields`, which would be half of each answer.

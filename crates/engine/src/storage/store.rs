@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
+use serde::Serialize;
 use serde_json::json;
 
 use super::driver::{ClusterDriver, Driver};
 use super::memory::MemoryDriver;
 use super::record::object_id;
-use super::{DriverKind, Entry, Error, Heartbeat, Labels, ProviderMetadata, Record, Release, Status, labels};
+use super::{DriverKind, Entry, Error, Heartbeat, ProviderMetadata, Record, Release, Status, labels};
 use crate::json::text;
 use crate::kube::{Cluster, Verb};
 use crate::manifest::ObjectId;
@@ -118,17 +119,24 @@ impl Store {
         Ok(records.iter().map(|record| text(&record["metadata"]["labels"]["name"]).to_owned()).collect())
     }
 
+    /// The namespace and name of each release in `namespace`, or in all if that is empty.
+    pub(crate) async fn releases(&self, namespace: &str) -> Result<BTreeSet<(String, String)>, Error> {
+        let records = self.driver.list(namespace, ("owner", "helm")).await?;
+        let metadata = records.iter().filter(|record| Entry::of(record).is_some()).map(|record| &record["metadata"]);
+        Ok(metadata.map(|it| (text(&it["namespace"]).to_owned(), text(&it["labels"]["name"]).to_owned())).collect())
+    }
+
     pub(crate) async fn fetch(&self, namespace: &str, name: &str, revision: u32) -> Result<Option<Record>, Error> {
         self.driver.get(&object_id(self.kind, namespace, name, revision)).await?.map(Record::read).transpose()
     }
 
-    /// Gives a stored record exactly these labels of ours. One that is gone needs none.
+    /// Sets these labels of a stored record, and removes those that are null. One that is gone needs none.
     pub(crate) async fn relabel(
         &self,
         namespace: &str,
         name: &str,
         revision: u32,
-        labels: &Labels,
+        labels: &(impl Serialize + Sync),
     ) -> Result<(), Error> {
         self.forget(namespace, name);
         let patch = json!({"metadata": {"labels": labels}});

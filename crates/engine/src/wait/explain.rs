@@ -8,7 +8,7 @@ use futures::future::join_all;
 use serde_json::Value;
 
 use super::follow::{Report, name};
-use super::readiness::condition;
+use super::readiness::{condition, conditions};
 use super::verdict::Goal;
 use crate::abridged;
 use crate::json::{items, text};
@@ -17,11 +17,12 @@ use crate::manifest::pod_selector;
 
 const OBJECTS_SHOWN: usize = 5;
 const PODS_SHOWN: usize = 3;
+const CONDITIONS_SHOWN: usize = 10;
 const EVENTS_SHOWN: usize = 3;
 const LOG_LINES_SHOWN: u32 = 30;
 const LINE_WIDTH: usize = 400;
 /// How long gathering the details may delay the error.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIME_TO_GATHER: Duration = Duration::from_secs(10);
 
 /// One line for the log.
 pub(super) fn summary<'a>(pending: impl Iterator<Item = &'a Report<'a>>) -> String {
@@ -34,7 +35,7 @@ pub(super) fn summary<'a>(pending: impl Iterator<Item = &'a Report<'a>>) -> Stri
 }
 
 /// Completes "timed out waiting for …".
-pub(super) async fn delay(cluster: &Cluster, pending: &[Report<'_>], goal: Goal) -> String {
+pub(super) async fn delay(cluster: &Cluster, pending: &[Report<'_>], goal: Goal<'_>) -> String {
     let subject = match pending {
         [only] => only.id.to_string(),
         many => format!("{} objects", many.len()),
@@ -45,10 +46,10 @@ pub(super) async fn delay(cluster: &Cluster, pending: &[Report<'_>], goal: Goal)
 }
 
 /// One object's verdict, with the details below it. Terraform does not wrap indented lines.
-pub(super) async fn failure(cluster: &Cluster, report: &Report<'_>, goal: Goal) -> String {
+pub(super) async fn failure(cluster: &Cluster, report: &Report<'_>, goal: Goal<'_>) -> String {
     let mut lines = Vec::new();
     // On a timeout the lines gathered so far remain.
-    let _ = tokio::time::timeout(PATIENCE, gather(cluster, report, goal, &mut lines)).await;
+    let _ = tokio::time::timeout(TIME_TO_GATHER, gather(cluster, report, goal, &mut lines)).await;
     lines.iter().fold(headline(report), |all, line| all + "\n  " + &line.chars().take(LINE_WIDTH).collect::<String>())
 }
 
@@ -56,14 +57,19 @@ fn headline(report: &Report<'_>) -> String {
     format!("{}: {}", report.id, report.verdict.reason())
 }
 
-async fn gather(cluster: &Cluster, report: &Report<'_>, goal: Goal, lines: &mut Vec<String>) {
+async fn gather(cluster: &Cluster, report: &Report<'_>, goal: Goal<'_>, lines: &mut Vec<String>) {
     let (live, namespace) = (&report.live, report.id.namespace.as_str());
     if live.is_null() {
         return;
     }
-    // A quota or an admission policy that refuses the pods shows only here.
-    lines.extend(condition(live, "ReplicaFailure", "True").map(cause));
-    let pods = if goal == Goal::Gone { Vec::new() } else { troubled_pods(cluster, report).await };
+    if matches!(goal, Goal::Ready(rules) if rules.reads_conditions()) {
+        let line = |it: &Value| format!("Condition {}={} {}", text(&it["type"]), text(&it["status"]), cause(it));
+        lines.extend(conditions(live).take(CONDITIONS_SHOWN).map(line));
+    } else {
+        // A quota or an admission policy that refuses the pods shows only here.
+        lines.extend(condition(live, "ReplicaFailure", "True").map(cause));
+    }
+    let pods = if matches!(goal, Goal::Gone) { Vec::new() } else { troubled_pods(cluster, report).await };
     lines.extend(pods.iter().map(|pod| format!("Pod/{}: {}", name(pod), pod_reasons(pod))));
 
     let warnings = Query::new("v1", "Event", namespace).fields("type=Warning");

@@ -34,7 +34,7 @@ impl<'a> Report<'a> {
 type Reports<'a> = BoxStream<'a, Result<Vec<Report<'a>>, Error>>;
 
 /// Reports on each object at once, and again whenever it changes.
-pub(super) fn all<'a>(cluster: &'a Cluster, ids: Vec<&'a ObjectId>, goal: Goal) -> SelectAll<Reports<'a>> {
+pub(super) fn all<'a>(cluster: &'a Cluster, ids: Vec<&'a ObjectId>, goal: Goal<'a>) -> SelectAll<Reports<'a>> {
     let mut kinds: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for id in ids {
         kinds.entry((&id.api_version, &id.kind, &id.namespace)).or_default().push(id);
@@ -54,14 +54,14 @@ pub(super) fn all<'a>(cluster: &'a Cluster, ids: Vec<&'a ObjectId>, goal: Goal) 
 /// One watch, and the objects that it is for.
 struct Follower<'a> {
     cluster: &'a Cluster,
-    goal: Goal,
+    goal: Goal<'a>,
     by_name: HashMap<&'a str, &'a ObjectId>,
     /// `None` once the user has turned out not to be allowed to list.
     watch: Option<BoxStream<'static, Result<Event, Error>>>,
 }
 
 impl<'a> Follower<'a> {
-    fn start(cluster: &'a Cluster, query: Query, ids: &[&'a ObjectId], goal: Goal) -> Reports<'a> {
+    fn start(cluster: &'a Cluster, query: Query, ids: &[&'a ObjectId], goal: Goal<'a>) -> Reports<'a> {
         let by_name = ids.iter().map(|&id| (id.name.as_str(), id)).collect();
         let follower = Self { cluster, goal, by_name, watch: Some(cluster.watch(query)) };
         let reports = stream::try_unfold(follower, |mut follower| async move {
@@ -94,7 +94,7 @@ impl<'a> Follower<'a> {
         let goal = self.goal;
         let absent = |id: &'a ObjectId, last: Option<Value>| Report {
             id,
-            verdict: goal.judge_absent(&id.kind, last.as_ref()),
+            verdict: goal.judge_absent(id, last.as_ref()),
             live: last.unwrap_or_default(),
         };
         let mut reports = Vec::new();
@@ -127,8 +127,8 @@ impl<'a> Follower<'a> {
     }
 }
 
-async fn verdict(cluster: &Cluster, goal: Goal, id: &ObjectId, live: &Value) -> Result<Verdict, Error> {
-    if goal == Goal::Ready && id.kind == "Deployment" && workloads::is_in_doubt(live) {
+async fn verdict(cluster: &Cluster, goal: Goal<'_>, id: &ObjectId, live: &Value) -> Result<Verdict, Error> {
+    if matches!(goal, Goal::Ready(rules) if rules.needs_replica_sets(id, live)) {
         let query = Query::new("apps/v1", "ReplicaSet", &id.namespace).labels(pod_selector(live));
         match cluster.list(&query).await {
             Ok(sets) => return Ok(workloads::deployment(live, Some(&sets))),
@@ -137,7 +137,7 @@ async fn verdict(cluster: &Cluster, goal: Goal, id: &ObjectId, live: &Value) -> 
             Err(error) => return Err(error),
         }
     }
-    Ok(goal.judge(&id.kind, live))
+    Ok(goal.judge(id, live))
 }
 
 pub(super) fn name(live: &Value) -> &str {

@@ -2,20 +2,27 @@
 
 mod explain;
 mod follow;
+mod kstatus;
+mod legacy;
 mod readiness;
 mod verdict;
+mod wait_for;
 mod workloads;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use chart::HelmVersion;
 use futures::StreamExt;
 use tokio::time::{Instant, interval_at, sleep};
 
 use crate::kube::{self, Cluster};
 use crate::manifest::{Object, ObjectId};
 use follow::Report;
+use legacy::Legacy;
+use readiness::Readiness;
 use verdict::{Goal, Verdict};
+pub use wait_for::WaitFor;
 
 /// How often a long wait logs what it is waiting for.
 const LOG_EVERY: Duration = Duration::from_secs(10);
@@ -39,15 +46,35 @@ pub(crate) enum Error {
     Cluster(#[from] kube::Error),
 }
 
-/// Waits until all objects are ready at once, as Helm 3 judges it. Jobs count only with `wait_for_jobs`.
+/// Waits until all objects are ready at once, as this version of Helm judges it.
 pub(crate) async fn ready(
     cluster: &Cluster,
     objects: &[Object],
+    version: HelmVersion,
     wait_for_jobs: bool,
     timeout: Duration,
 ) -> Result<(), Error> {
-    let ids = objects.iter().map(|object| &object.id).filter(|id| readiness::applies_to(id, wait_for_jobs));
-    until(cluster, ids.collect(), Goal::Ready, timeout).await
+    by_rules(cluster, objects, &*readiness::of_helm(version, wait_for_jobs), timeout).await
+}
+
+/// Waits until the objects have what the `blocks` ask of them.
+pub(crate) async fn as_asked(
+    cluster: &Cluster,
+    objects: &[Object],
+    blocks: &[WaitFor],
+    timeout: Duration,
+) -> Result<(), Error> {
+    by_rules(cluster, objects, &blocks, timeout).await
+}
+
+async fn by_rules(
+    cluster: &Cluster,
+    objects: &[Object],
+    rules: &dyn Readiness,
+    timeout: Duration,
+) -> Result<(), Error> {
+    let ids = objects.iter().map(|object| &object.id).filter(|id| rules.applies_to(id));
+    until(cluster, ids.collect(), Goal::Ready(rules), timeout).await
 }
 
 /// Waits until a hook's Job or Pod has finished. Other kinds are finished once they exist.
@@ -59,7 +86,7 @@ pub(crate) async fn hook(cluster: &Cluster, hook: &Object, timeout: Duration) ->
 
 /// Waits until the cluster serves what these CustomResourceDefinitions define.
 pub(crate) async fn established(cluster: &Cluster, ids: &[ObjectId], timeout: Duration) -> Result<(), Error> {
-    until(cluster, ids.iter().collect(), Goal::Ready, timeout).await
+    until(cluster, ids.iter().collect(), Goal::Ready(&Legacy { wait_for_jobs: false }), timeout).await
 }
 
 /// Waits until the objects no longer exist.
@@ -67,17 +94,20 @@ pub(crate) async fn deleted(cluster: &Cluster, ids: &[ObjectId], timeout: Durati
     until(cluster, ids.iter().collect(), Goal::Gone, timeout).await
 }
 
-async fn until(cluster: &Cluster, ids: Vec<&ObjectId>, goal: Goal, timeout: Duration) -> Result<(), Error> {
+async fn until(cluster: &Cluster, ids: Vec<&ObjectId>, goal: Goal<'_>, timeout: Duration) -> Result<(), Error> {
     let mut pending: BTreeMap<_, _> = ids.iter().map(|&id| (id, Report::unseen(id))).collect();
     let mut reports = follow::all(cluster, ids, goal);
     let mut log = interval_at(Instant::now() + LOG_EVERY, LOG_EVERY);
     let mut deadline = std::pin::pin!(sleep(timeout));
-    while !pending.is_empty() {
+    while let Some(first) = pending.values().next() {
+        if pending.values().all(|report| matches!(report.verdict, Verdict::Stalled(_))) {
+            return Err(Error::Failed(explain::failure(cluster, first, goal).await));
+        }
         tokio::select! {
             Some(batch) = reports.next() => for report in batch? {
                 match report.verdict {
                     Verdict::Met => pending.remove(report.id),
-                    Verdict::Pending(_) => pending.insert(report.id, report),
+                    Verdict::Pending(_) | Verdict::Stalled(_) => pending.insert(report.id, report),
                     Verdict::Failed(_) => return Err(Error::Failed(explain::failure(cluster, &report, goal).await)),
                 };
             },

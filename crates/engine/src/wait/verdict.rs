@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 
-use super::readiness;
+use super::legacy;
+use super::readiness::Readiness;
 use crate::json::{items, text};
+use crate::manifest::ObjectId;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Goal {
-    Ready,
+#[derive(Clone, Copy)]
+pub(super) enum Goal<'a> {
+    Ready(&'a dyn Readiness),
     /// A hook has run to its end. One that `expires` is deleted by Kubernetes some time after that.
     Finished {
         expires: bool,
@@ -20,6 +22,8 @@ pub(super) enum Goal {
 pub(super) enum Verdict {
     Met,
     Pending(String),
+    /// It has failed, but may recover while other objects are awaited.
+    Stalled(String),
     Failed(String),
 }
 
@@ -31,42 +35,43 @@ impl Verdict {
     pub(super) fn reason(&self) -> &str {
         match self {
             Self::Met => "done",
-            Self::Pending(reason) | Self::Failed(reason) => reason,
+            Self::Pending(reason) | Self::Stalled(reason) | Self::Failed(reason) => reason,
         }
     }
 }
 
-impl Goal {
+impl Goal<'_> {
     /// Judges an object that exists.
-    pub(super) fn judge(self, kind: &str, live: &Value) -> Verdict {
+    pub(super) fn judge(self, id: &ObjectId, live: &Value) -> Verdict {
         match self {
-            Self::Ready => readiness::ready(kind, live),
-            Self::Finished { .. } => readiness::finished(kind, live),
+            Self::Ready(rules) => rules.judge(id, live),
+            Self::Finished { .. } => legacy::finished(&id.kind, live),
             Self::Gone => Verdict::Pending(holding_up(live)),
         }
     }
 
     /// Judges an object that does not exist. `last` is its final state, where a watch delivered that.
-    pub(super) fn judge_absent(self, kind: &str, last: Option<&Value>) -> Verdict {
-        match (self, last.map(|last| self.judge(kind, last))) {
+    pub(super) fn judge_absent(self, id: &ObjectId, last: Option<&Value>) -> Verdict {
+        match (self, last.map(|last| self.judge(id, last))) {
             (Self::Gone, _) => Verdict::Met,
             (_, Some(failed @ Verdict::Failed(_))) => failed,
             // A Job with `ttlSecondsAfterFinished` can be gone before we look.
             (Self::Finished { .. }, Some(Verdict::Met)) | (Self::Finished { expires: true }, None) => Verdict::Met,
             (Self::Finished { .. }, _) => Verdict::Failed("was deleted before it was seen to finish".into()),
-            (Self::Ready, None | Some(Verdict::Met)) if kind == "Job" => Verdict::Met,
-            (Self::Ready, _) => Verdict::Failed("was deleted during the wait".into()),
+            (Self::Ready(_), None | Some(Verdict::Met)) if id.kind == "Job" => Verdict::Met,
+            (Self::Ready(_), _) => Verdict::Failed("was deleted during the wait".into()),
         }
     }
 
     /// Whether an object that has met the goal can miss it again, so that it must be watched to the end.
     pub(super) fn can_relapse(self, kind: &str) -> bool {
-        self == Self::Ready && !matches!(kind, "Service" | "PersistentVolumeClaim" | "Job" | "CustomResourceDefinition")
+        matches!(self, Self::Ready(_))
+            && !matches!(kind, "Service" | "PersistentVolumeClaim" | "Job" | "CustomResourceDefinition")
     }
 
     pub(super) fn infinitive(self) -> &'static str {
         match self {
-            Self::Ready => "to be ready",
+            Self::Ready(_) => "to be ready",
             Self::Finished { .. } => "to finish",
             Self::Gone => "to be deleted",
         }
@@ -86,6 +91,10 @@ mod tests {
 
     use super::*;
 
+    fn id(kind: &str) -> ObjectId {
+        ObjectId::new("v1", kind, "apps", "web")
+    }
+
     #[test]
     fn a_deleted_object_is_judged_by_its_last_state() {
         let failed =
@@ -100,18 +109,23 @@ mod tests {
             (false, "Pod", Some(&json!({})), false),
             (false, "Pod", Some(&succeeded), true),
         ] {
-            assert_eq!(Goal::Finished { expires }.judge_absent(kind, last) == Verdict::Met, met, "{kind} {last:?}");
+            assert_eq!(
+                Goal::Finished { expires }.judge_absent(&id(kind), last) == Verdict::Met,
+                met,
+                "{kind} {last:?}"
+            );
         }
-        assert_eq!(Goal::Gone.judge_absent("Job", Some(&failed)), Verdict::Met);
-        assert_eq!(Goal::Ready.judge_absent("Job", None), Verdict::Met);
+        let ready = Goal::Ready(&legacy::Legacy { wait_for_jobs: true });
+        assert_eq!(Goal::Gone.judge_absent(&id("Job"), Some(&failed)), Verdict::Met);
+        assert_eq!(ready.judge_absent(&id("Job"), None), Verdict::Met);
         let running = json!({"spec": {"completions": 1}});
-        assert!(matches!(Goal::Ready.judge_absent("Job", Some(&running)), Verdict::Failed(_)));
-        assert!(matches!(Goal::Ready.judge_absent("Deployment", None), Verdict::Failed(_)));
+        assert!(matches!(ready.judge_absent(&id("Job"), Some(&running)), Verdict::Failed(_)));
+        assert!(matches!(ready.judge_absent(&id("Deployment"), None), Verdict::Failed(_)));
     }
 
     #[test]
     fn a_stuck_deletion_names_its_finalizers() {
         let live = json!({"metadata": {"finalizers": ["example.test/hold"]}});
-        assert_eq!(Goal::Gone.judge("ConfigMap", &live).reason(), "is held by the finalizers example.test/hold");
+        assert_eq!(Goal::Gone.judge(&id("ConfigMap"), &live).reason(), "is held by the finalizers example.test/hold");
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::readiness::count;
+use super::readiness::{count, unseen};
 use super::verdict::Verdict;
 use crate::json::{items, text};
 
@@ -71,7 +71,7 @@ pub(super) fn replica_set(live: &Value) -> Verdict {
 /// A status that describes an earlier spec proves nothing.
 fn unobserved(live: &Value) -> Option<Verdict> {
     let stale = count(&live["status"]["observedGeneration"]) != count(&live["metadata"]["generation"]);
-    stale.then(|| Verdict::Pending("its controller has not seen the change yet".into()))
+    stale.then(unseen)
 }
 
 fn enough(have: i64, need: i64, state: &str) -> Verdict {

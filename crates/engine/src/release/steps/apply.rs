@@ -75,11 +75,15 @@ impl<'a> Applier<'a> {
         }
     }
 
-    /// `new_kinds` were defined moments ago.
-    pub(in crate::release) async fn apply_all(&self, new_kinds: &[Definition]) -> Result<(), AttemptError> {
+    /// `objects` are of its manifest, and `new_kinds` were defined moments ago.
+    pub(in crate::release) async fn apply_all(
+        &self,
+        objects: &[Object],
+        new_kinds: &[Definition],
+    ) -> Result<(), AttemptError> {
         let manifest = self.manifest;
         let new_kinds: Vec<_> = new_kinds.iter().chain(&manifest.awaited).collect();
-        for batch in batches(&manifest.objects, &new_kinds) {
+        for batch in batches(objects, &new_kinds) {
             let is_used = |definition: &&Definition| batch.iter().any(|object| definition.defines(&object.id));
             let awaited: Vec<_> = manifest.awaited.iter().filter(is_used).cloned().collect();
             crds::await_served(self.run, &awaited).await?;

@@ -47,7 +47,7 @@ pub(in crate::release) async fn sync(
     if run.options.skip_crds {
         return Ok(Synced::default());
     }
-    let crds = chart.crds(values, Default::default()).map_err(crate::Error::from)?;
+    let crds = chart.crds(values, run.helm_version).map_err(crate::Error::from)?;
     let digest = Some(digest(&crds));
     // Definitions run to megabytes, so they are not read again for an upgrade that cannot have changed them.
     if is_upgrade && !run.options.upgrade_crds && agreed == digest.as_deref() {
@@ -102,7 +102,7 @@ async fn sync_one(run: &Run<'_>, object: &mut Object, may_create: bool) -> Resul
         if !may_create {
             return Ok(State::Differs);
         }
-        return match run.write(Verb::Create, &object.id, &object.body).await {
+        return match run.write(run.create_verb, &object.id, &object.body).await {
             Err(error) if !error.is(Reason::AlreadyExists) => Err(error.into()),
             _ => Ok(State::Written),
         };

@@ -139,7 +139,9 @@ fn generate_name(object: &mut Object) -> bool {
 /// Returns whether that worked. What runs is left out: a lost answer would make it run twice.
 async fn create_at_once(run: &Run<'_>, hook: &Hook, object: &Object) -> bool {
     let is_inert = matches!(object.id.group(), "" | "rbac.authorization.k8s.io") && object.id.kind != "Pod";
-    is_inert && has_policy(hook, ON_SUCCESS) && run.write(Verb::Create, &object.id, &object.body).await.is_ok()
+    // A server-side apply would overwrite what is in the way.
+    let is_safe = is_inert && run.create_verb == Verb::Create;
+    is_safe && has_policy(hook, ON_SUCCESS) && run.write(Verb::Create, &object.id, &object.body).await.is_ok()
 }
 
 /// Deals with an object that has the hook's name. Returns whether the hook is still to be created.
@@ -186,7 +188,7 @@ fn leave_out_keys(wanted: &mut Value, live: &Value) {
 async fn create(run: &Run<'_>, object: &Object) -> Result<(), AttemptError> {
     let mut conflicts = 0;
     loop {
-        match run.write(Verb::Create, &object.id, &object.body).await {
+        match run.write(run.create_verb, &object.id, &object.body).await {
             // A resource quota was being updated.
             Err(error) if error.is(Reason::Conflict) && conflicts < MOST_CONFLICTS => conflicts += 1,
             // The name was free a moment ago, so this is our own first try.

@@ -1,5 +1,6 @@
 //! The steps that actions are made of.
 
+pub(super) mod admission;
 pub(super) mod apply;
 pub(super) mod crds;
 pub(super) mod dry_run;

@@ -1,0 +1,8 @@
+# In a file whose name ends in .tfquery.hcl
+list "helm_release" "shop" {
+  provider = helm
+
+  config {
+    namespace = "shop"
+  }
+}

@@ -19,6 +19,8 @@ module "shop" {
   name      = "shop"
   namespace = var.namespace
   values    = [file("${path.module}/project.yaml")]
+
+  secret_env = [{ name = "DB_PASSWORD", secretName = "shop-database", key = "password" }]
 }
 
 output "values" {

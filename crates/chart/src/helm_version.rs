@@ -34,8 +34,8 @@ pub struct Behavior {
     pub(crate) ignores_urn_references: bool,
     /// `mustToYaml` and `mustToToml` exist.
     pub(crate) has_must_encoders: bool,
-    /// TOML 1.1 is read, and large and small floats are written with an exponent.
-    pub(crate) has_toml_1_1: bool,
+    /// `toToml` writes large and small floats with an exponent.
+    pub(crate) writes_toml_exponents: bool,
     /// `urlParse` checks IP literals and ports, and the `semver` functions limit the length of their arguments.
     pub(crate) parses_strictly: bool,
     /// The last document of a template keeps the blanks at its end.
@@ -60,7 +60,7 @@ const HELM_3: Behavior = Behavior {
     copies_aliases: false,
     ignores_urn_references: false,
     has_must_encoders: false,
-    has_toml_1_1: false,
+    writes_toml_exponents: false,
     parses_strictly: false,
     keeps_trailing_blanks: false,
     orders_webhooks: false,
@@ -84,7 +84,7 @@ const HELM_4: Behavior = Behavior {
     copies_aliases: true,
     ignores_urn_references: true,
     has_must_encoders: true,
-    has_toml_1_1: true,
+    writes_toml_exponents: true,
     parses_strictly: true,
     keeps_trailing_blanks: true,
     orders_webhooks: true,

@@ -20,8 +20,6 @@
 //! # Ok::<(), gotemplate::Error>(())
 //! ```
 
-#![forbid(unsafe_code)]
-
 mod builtins;
 mod error;
 mod exec;

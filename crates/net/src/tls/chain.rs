@@ -3,6 +3,8 @@
 //! rustls' own verifier knows only the web's profile, and refuses certificates that private authorities issue and Go
 //! accepts: a server marked as an authority, critical policies, any extended usage.
 
+#![expect(unsafe_code, reason = "AWS-LC has a C interface")]
+
 use std::ffi::{CStr, c_int};
 use std::ptr::{NonNull, null_mut};
 

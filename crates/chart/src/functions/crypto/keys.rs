@@ -15,10 +15,9 @@ use sha2::{Digest, Sha256};
 use yasna::Tag;
 use yasna::models::ObjectIdentifier;
 
-use super::primes::{first_prime, random_odd, random_prime};
+use super::primes::{first_prime, random_odd};
 use crate::functions::entropy::{Entropy, generator};
 
-const RSA_EXPONENT: u32 = 65_537;
 const P256: &[u64] = &[1, 2, 840, 10045, 3, 1, 7];
 const P384: &[u64] = &[1, 3, 132, 0, 34];
 const P521: &[u64] = &[1, 3, 132, 0, 35];
@@ -61,27 +60,11 @@ pub(super) fn pem(label: &str, der: Vec<u8>) -> String {
     pem::encode_config(&pem::Pem::new(label, der), pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF))
 }
 
-fn generate_rsa(random: &mut ChaCha20Rng, bits: usize) -> RsaPrivateKey {
-    loop {
-        let mut seed = [0; 32];
-        random.fill_bytes(&mut seed);
-        let (p, q) = std::thread::scope(|scope| {
-            let p = scope.spawn(|| random_prime(&mut ChaCha20Rng::from_seed(seed), bits / 2));
-            let q = random_prime(random, bits / 2);
-            (p.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), q)
-        });
-        // About one pair in 30,000 leaves the exponent without an inverse.
-        if let Ok(key) = RsaPrivateKey::from_p_q(p, q, RSA_EXPONENT.into()) {
-            return key;
-        }
-    }
-}
-
 /// A 2048-bit key with a 256-bit subgroup, in OpenSSL's layout.
 fn generate_dsa(random: &mut ChaCha20Rng) -> Vec<u8> {
-    let q = random_prime(random, 256);
+    let q = first_prime(random_odd(random, 256), &2u8.into());
     let step = &q * 2u8;
-    let p = first_prime(&(random_odd(random, 2048) / &step * &step + 1u8), &step);
+    let p = first_prime(random_odd(random, 2048) / &step * &step + 1u8, &step);
     let g = BigUint::from(2u8).modpow(&(&p / &q), &p);
     let x = random_odd(random, 320) % (&q - 1u8) + 1u8;
     let y = g.modpow(&x, &p);
@@ -116,7 +99,7 @@ impl PrivateKey {
         if executor.state::<Entropy>()?.is_stand_in() {
             return Ok(Self::Ed25519(random.get_seed()));
         }
-        let mut generate = || Self::Rsa(Box::new(generate_rsa(&mut random, size as usize)));
+        let mut generate = || Self::Rsa(RsaPrivateKey::new(&mut random, size as usize).expect("both sizes are valid").into());
         Ok(match executor.state::<Entropy>()?.is_preview() {
             true => PREVIEW_KEYS[usize::from(matches!(size, RsaSize::Standalone))].get_or_init(generate).clone(),
             false => generate(),

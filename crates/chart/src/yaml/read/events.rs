@@ -1,5 +1,7 @@
 //! A safe stream of events over libyaml. All of this crate's `unsafe` code is here.
 
+#![expect(unsafe_code, reason = "libyaml has a C interface")]
+
 use std::ffi::{CStr, c_char};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;

@@ -2,7 +2,7 @@
 
 use gotemplate::{Error, Result, Str, Value, Walk, format};
 
-use super::{LOCAL_ZONES, is_bare};
+use super::LOCAL_ZONES;
 use crate::functions::encoding::fields;
 use crate::functions::lists::items;
 use crate::functions::output::Output;
@@ -157,7 +157,8 @@ fn spell_scalar(value: &Value, uses_exponents: bool) -> Result<Vec<u8>> {
     })
 }
 
-pub(super) fn spell_key(key: &[u8]) -> Vec<u8> {
+fn spell_key(key: &[u8]) -> Vec<u8> {
+    let is_bare = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
     if !key.is_empty() && key.iter().copied().all(is_bare) { key.to_vec() } else { quoted(key) }
 }
 

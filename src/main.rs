@@ -1,19 +1,15 @@
 //! A Terraform provider for Helm releases. Started by Terraform it serves the plugin protocol;
 //! started by a person it is a command-line tool.
 
-mod application;
 mod arguments;
+mod catalog;
 mod cli;
+mod data_sources;
 mod functions;
-mod live_release;
-mod plugin;
+mod problem;
 mod provider;
-#[cfg(test)]
-mod reference;
-mod release;
+mod resources;
 mod step_limit;
-mod template;
-mod values;
 
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -45,10 +41,10 @@ fn run() -> anyhow::Result<()> {
     let mut builder = tokio::runtime::Builder::new_multi_thread();
     let runtime = builder.worker_threads(workers).thread_stack_size(STACK_BYTES).enable_all().build()?;
     let outcome = runtime.block_on(async {
-        if plugin::started_by_terraform() && std::env::args_os().len() == 1 {
+        if tfplugin::started_by_terraform() && std::env::args_os().len() == 1 {
             let stop = CancellationToken::new();
             let program = PathBuf::from(std::env::args_os().next().unwrap_or_default());
-            plugin::serve(provider::catalog_of(&program, stop.clone()), stop).await
+            tfplugin::serve(catalog::of_program(&program, stop.clone()), stop).await
         } else {
             cli::run().await
         }

@@ -1,5 +1,5 @@
-//! The one limit that a real chart may outgrow. It is an environment variable because it suits a machine's patience,
-//! not a release, and because the commands need it too.
+//! The one limit that a real chart may outgrow. It is an environment variable because it depends on the machine
+//! and not on a release, and because the commands need it too.
 
 use std::env;
 use std::num::NonZeroUsize;

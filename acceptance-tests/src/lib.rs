@@ -29,7 +29,7 @@ pub use run::{Run, Running};
 pub use workspace::{ADDRESS, HASHICORP_ADDRESS, Plan, Workspace, attributes};
 
 /// How long anything may take before the test counts as hung. It is far above what a loaded machine needs.
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 /// The runtime behind the synchronous helpers, and the one for a test's own servers.
 pub fn runtime() -> &'static tokio::runtime::Runtime {
@@ -49,7 +49,7 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = probe() {
             return found;
         }
-        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        assert!(start.elapsed() < TIMEOUT, "gave up waiting for {what}");
         std::thread::sleep((start.elapsed() / 20).clamp(Duration::from_millis(10), Duration::from_millis(250)));
     }
 }

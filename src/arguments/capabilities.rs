@@ -5,7 +5,7 @@ use chart::render::Capabilities;
 use tf_provider::value::Value;
 
 use super::{Known, known, known_items};
-use crate::plugin::Problem;
+use crate::problem::Problem;
 
 /// Helm's default capabilities, with what the arguments change.
 pub(crate) fn assumed_capabilities(

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use sources::{Access, Request};
 use tf_provider::schema::AttributeType;
 use tf_provider::value::Value;
+use tfplugin::schema::{Bool, Named, Text, defaulted, optional, required, sensitive};
 
 use super::{Known, is_on, known};
-use crate::plugin::schema::{Bool, Named, Text, defaulted, optional, required, sensitive};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ChartArguments {

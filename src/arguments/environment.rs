@@ -6,10 +6,10 @@ use chart::values::{Environment, EnvironmentFile};
 use serde::{Deserialize, Serialize};
 use tf_provider::schema::Block;
 use tf_provider::value::Value;
+use tfplugin::schema::{Text, block, list_of, map_of, optional};
 
 use super::known::indexed;
 use super::{Known, known, known_items};
-use crate::plugin::schema::{Text, block, list_of, map_of, optional};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct EnvironmentBlock {

@@ -3,7 +3,7 @@
 use engine::{Error, Warning};
 use tf_provider::{AttributePath, Diagnostics};
 
-use crate::plugin::Problem;
+use crate::problem::Problem;
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {

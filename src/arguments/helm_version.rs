@@ -5,7 +5,7 @@ use engine::Session;
 use tf_provider::value::Value;
 
 use super::{Known, known};
-use crate::plugin::Problem;
+use crate::problem::Problem;
 
 pub(crate) fn parse_helm_version(argument: &Value<String>) -> Known<Option<HelmVersion>> {
     let parsed = known(argument)?.map(|text| text.parse::<HelmVersion>()).transpose();

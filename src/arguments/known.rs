@@ -5,31 +5,38 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use tf_provider::value::Value;
+use tfplugin::Number;
 
-use crate::plugin::{Number, Problem};
+use crate::problem::Problem;
 
 /// Why an argument gives no value.
-pub(crate) enum Gap {
+pub(crate) enum Unresolved {
     /// Terraform will know it at apply.
     Unknown,
     Invalid(Problem),
 }
 
 /// What arguments give once all of them are known.
-pub(crate) type Known<T> = Result<T, Gap>;
+pub(crate) type Known<T> = Result<T, Unresolved>;
 
-impl From<Problem> for Gap {
+impl From<Problem> for Unresolved {
     fn from(problem: Problem) -> Self {
         Self::Invalid(problem)
     }
 }
 
+impl From<tfplugin::Problem> for Unresolved {
+    fn from(problem: tfplugin::Problem) -> Self {
+        Self::Invalid(problem.into())
+    }
+}
+
 /// At apply, and when a data source is read, Terraform knows every argument.
-impl From<Gap> for Problem {
-    fn from(gap: Gap) -> Self {
-        match gap {
-            Gap::Invalid(problem) => problem,
-            Gap::Unknown => Self::new("An argument is still unknown", "Terraform should have known it by now."),
+impl From<Unresolved> for Problem {
+    fn from(unresolved: Unresolved) -> Self {
+        match unresolved {
+            Unresolved::Invalid(problem) => problem,
+            Unresolved::Unknown => Self::new("An argument is still unknown", "Terraform should have known it by now."),
         }
     }
 }
@@ -43,8 +50,8 @@ impl<T> UntilKnown<T> for Known<T> {
     fn until_known(self) -> Result<Option<T>, Problem> {
         match self {
             Ok(value) => Ok(Some(value)),
-            Err(Gap::Unknown) => Ok(None),
-            Err(Gap::Invalid(problem)) => Err(problem),
+            Err(Unresolved::Unknown) => Ok(None),
+            Err(Unresolved::Invalid(problem)) => Err(problem),
         }
     }
 }
@@ -54,7 +61,7 @@ pub(crate) fn known<T>(argument: &Value<T>) -> Known<Option<&T>> {
     match argument {
         Value::Value(value) => Ok(Some(value)),
         Value::Null => Ok(None),
-        Value::Unknown => Err(Gap::Unknown),
+        Value::Unknown => Err(Unresolved::Unknown),
     }
 }
 
@@ -65,7 +72,7 @@ pub(crate) fn known_items<T: Clone>(list: &Value<Vec<Value<T>>>) -> Known<Vec<T>
 
 /// The items that are not null, each with its index in the list.
 pub(crate) fn indexed<T>(list: &Value<Vec<Value<T>>>) -> Vec<Known<(usize, &T)>> {
-    let Ok(items) = known(list) else { return vec![Err(Gap::Unknown)] };
+    let Ok(items) = known(list) else { return vec![Err(Unresolved::Unknown)] };
     let item = |(index, item)| known(item).map(|item| Some((index, item?))).transpose();
     items.into_iter().flatten().enumerate().filter_map(item).collect()
 }
@@ -98,9 +105,9 @@ pub(crate) fn known_or<T>(planned: Value<T>, actual: Value<T>) -> Value<T> {
     if planned.is_unknown() { actual } else { planned }
 }
 
-/// Known where there is something to promise.
-pub(crate) fn promised<T>(promise: Option<T>) -> Value<T> {
-    promise.map_or(Value::Unknown, Value::Value)
+/// Unknown for `None`.
+pub(crate) fn known_if<T>(value: Option<T>) -> Value<T> {
+    value.map_or(Value::Unknown, Value::Value)
 }
 
 pub(crate) fn default_to<T>(argument: &mut Value<T>, default: T) {

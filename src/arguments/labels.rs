@@ -6,7 +6,7 @@ use engine::storage::{LabelChanges, is_reserved};
 use tf_provider::value::Value;
 
 use super::{Known, known};
-use crate::plugin::Problem;
+use crate::problem::Problem;
 
 pub(crate) type TextMap = Value<BTreeMap<String, Value<String>>>;
 

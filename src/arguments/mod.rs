@@ -24,8 +24,8 @@ pub(crate) use capabilities::assumed_capabilities;
 pub(crate) use failure::{import_block, name_release, unavailable_chart, warn_about, warn_all};
 pub(crate) use helm_version::{helm_version, parse_helm_version};
 pub(crate) use known::{
-    Gap, Known, UntilKnown, count, default_to, indexed, is_on, known, known_items, known_or, parse_each, promised,
-    seconds,
+    Known, Unresolved, UntilKnown, count, default_to, indexed, is_on, known, known_if, known_items, known_or,
+    parse_each, seconds,
 };
 pub(crate) use labels::{TextMap, known_entries, label_changes};
 pub(crate) use names::{check_namespace, check_release_name, default_namespace, release_name_fault};

@@ -3,7 +3,7 @@
 use tf_provider::value::Value;
 
 use super::{Known, known};
-use crate::plugin::Problem;
+use crate::problem::Problem;
 
 /// Helm leaves ten characters of a label's 63 for charts to add.
 const LONGEST_RELEASE_NAME: usize = 53;

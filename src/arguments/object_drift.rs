@@ -4,10 +4,10 @@ use engine::drift::{Drift, IgnoredField};
 use serde::{Deserialize, Serialize};
 use tf_provider::Diagnostics;
 use tf_provider::value::Value;
+use tfplugin::schema::{Named, Text, list_of, optional};
 
 use super::{Known, known, parse_each};
-use crate::plugin::Problem;
-use crate::plugin::schema::{Named, Text, list_of, optional};
+use crate::problem::Problem;
 
 /// The most lines of drift that a warning repeats; the attribute has them all.
 const LINES_SHOWN: usize = 20;

@@ -3,10 +3,10 @@
 use engine::render::{ExtraManifest, Patch, Transform};
 use serde::{Deserialize, Serialize};
 use tf_provider::value::Value;
+use tfplugin::schema::{Named, Text, list_of, optional};
 
-use super::{ChartArguments, Gap, Known, indexed, known};
-use crate::plugin::Problem;
-use crate::plugin::schema::{Named, Text, list_of, optional};
+use super::{ChartArguments, Known, Unresolved, indexed, known};
+use crate::problem::Problem;
 
 type Texts = Value<Vec<Value<String>>>;
 
@@ -66,5 +66,5 @@ fn parse_texts<T>(
         let invalid = |fault| Problem::new(format!("Invalid {name}{of}[{index}]"), fault);
         parsed.push(parse(&format!("{name}{of}"), index, text).map_err(invalid)?);
     }
-    if is_known { Ok(parsed) } else { Err(Gap::Unknown) }
+    if is_known { Ok(parsed) } else { Err(Unresolved::Unknown) }
 }

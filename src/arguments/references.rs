@@ -4,11 +4,11 @@ use engine::render::{Reference, ReferenceKind};
 use serde::{Deserialize, Serialize};
 use tf_provider::schema::Block;
 use tf_provider::value::Value;
+use tfplugin::schema::{Bool, Text, block, optional, required};
 
 use super::set::required_field;
 use super::{Known, known};
-use crate::plugin::Problem;
-use crate::plugin::schema::{Bool, Text, block, optional, required};
+use crate::problem::Problem;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ValuesFrom {

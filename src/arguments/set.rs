@@ -4,10 +4,10 @@ use chart::values::{Body, SetKind};
 use serde::{Deserialize, Serialize};
 use tf_provider::schema::AttributeType;
 use tf_provider::value::Value;
+use tfplugin::schema::{Text, list_of, objects, optional, required};
 
 use super::{Known, known, known_items};
-use crate::plugin::Problem;
-use crate::plugin::schema::{Text, list_of, objects, optional, required};
+use crate::problem::Problem;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Setting {

@@ -6,10 +6,11 @@ use std::time::Duration;
 use engine::render::{PostRenderer, Transform};
 use serde_json::{Map, Value as Json};
 use tf_provider::value::Value;
+use tfplugin::schema::{Any, Named, defaulted};
+use tfplugin::{Dynamic, Tree};
 
-use super::{Gap, Known, known};
-use crate::plugin::schema::{Any, Named, defaulted};
-use crate::plugin::{Dynamic, Problem, Tree};
+use super::{Known, Unresolved, known};
+use crate::problem::Problem;
 
 // Both are computed so that a plan may keep a prior null whose type differs from the configured null's.
 
@@ -53,7 +54,7 @@ pub(crate) fn transforms(argument: &Value<Dynamic>) -> Known<Vec<Transform>> {
 }
 
 pub(crate) fn postrender(argument: &Value<Dynamic>) -> Known<Option<PostRenderer>> {
-    let invalid = |detail| Gap::from(Problem::invalid("postrender", detail));
+    let invalid = |detail| Unresolved::from(Problem::invalid("postrender", detail));
     let Some(fields) = fields("postrender", argument, &["binary_path", "args"])? else { return Ok(None) };
     let Some(Json::String(program)) = fields.get("binary_path") else {
         return Err(invalid("postrender.binary_path is required, and must be a string."));
@@ -91,7 +92,7 @@ pub(crate) fn timeout(
 fn fields(name: &'static str, argument: &Value<Dynamic>, allowed: &[&str]) -> Known<Option<Map<String, Json>>> {
     let Some(dynamic) = known(argument)? else { return Ok(None) };
     let invalid = |fault: String| Problem::invalid(name, format!("{fault}. Its fields are {}.", allowed.join(", ")));
-    match Tree::known(&dynamic.1).ok_or(Gap::Unknown)? {
+    match Tree::known(&dynamic.1).ok_or(Unresolved::Unknown)? {
         Json::Null => Ok(None),
         Json::Object(fields) => match fields.keys().find(|key| !allowed.contains(&key.as_str())) {
             Some(stray) => Err(invalid(format!("{name} has no field {stray:?}")).into()),

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use tf_provider::Diagnostics;
 use tf_provider::schema::NestedBlock;
 use tf_provider::value::Value;
+use tfplugin::schema::{Named, Text, defaulted, list_of, optional, sensitive};
 
 use super::environment::EnvironmentBlock;
 use super::known::indexed;
 use super::references::ValuesFrom;
 use super::set::{ListSetting, Setting};
-use super::{Gap, Known, UntilKnown, known, parse_each};
-use crate::plugin::schema::{Named, Text, defaulted, list_of, optional, sensitive};
-use crate::plugin::{Problem, Report};
+use super::{Known, Unresolved, UntilKnown, known, parse_each};
+use crate::problem::{Problem, Report};
 
 type List<T> = Value<Vec<Value<T>>>;
 
@@ -153,7 +153,8 @@ impl ValuesArguments {
 
     fn interpret(&self) -> Known<Interpret> {
         let mode = known(&self.interpret)?.map(|mode| mode.parse()).transpose();
-        mode.map(Option::unwrap_or_default).map_err(|error: String| Gap::from(Problem::invalid("interpret", error)))
+        mode.map(Option::unwrap_or_default)
+            .map_err(|error: String| Unresolved::from(Problem::invalid("interpret", error)))
     }
 }
 

@@ -4,11 +4,11 @@ use engine::WaitFor;
 use serde::{Deserialize, Serialize};
 use tf_provider::schema::NestedBlock;
 use tf_provider::value::Value;
+use tfplugin::schema::{Text, block, optional, required};
 
 use super::set::required_field;
 use super::{Known, indexed, known};
-use crate::plugin::Problem;
-use crate::plugin::schema::{Text, block, optional, required};
+use crate::problem::Problem;
 
 /// All blocks of a resource.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

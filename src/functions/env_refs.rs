@@ -6,9 +6,10 @@ use async_trait::async_trait;
 use serde_json::{Map, Value as Json, json};
 use tf_provider::schema::{FunctionSchema, Type};
 use tf_provider::{Diagnostics, Function};
+use tfplugin::{Dynamic, Tree, object_type};
 
 use super::{parameter, signature};
-use crate::plugin::{Dynamic, Problem, Report, Tree, object_type};
+use crate::problem::{Problem, Report};
 
 /// The names that go with one kind of object.
 struct Kind {

@@ -8,7 +8,7 @@ use tf_provider::schema::{FunctionSchema, Type};
 use tf_provider::{Diagnostics, Function};
 
 use super::{parameter, signature};
-use crate::plugin::Report;
+use crate::problem::Report;
 
 pub(crate) struct MergeValues;
 

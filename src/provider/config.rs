@@ -10,9 +10,10 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use sources::{RegistryLogin, Sources};
 use tf_provider::value::Value;
+use tfplugin::{Number, Tree, logging};
 use tokio_util::sync::CancellationToken;
 
-use crate::plugin::{Number, Problem, Tree, logging};
+use crate::problem::Problem;
 
 #[derive(Deserialize)]
 struct Config {

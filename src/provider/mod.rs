@@ -1,54 +1,22 @@
-//! The `provider "helm"` block, and the list of what the provider offers.
+//! The `provider "helm"` block, and what it gives the resources.
 
 mod config;
 mod schema;
-mod shapes;
 mod stand_in;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use engine::Session;
 use tf_provider::schema::Schema;
 use tf_provider::value::Value;
+use tfplugin::{Configurable, Tree};
 use tokio_util::sync::CancellationToken;
 
-use crate::application::Application;
-use crate::application::template::ApplicationTemplate;
-use crate::functions::{EnvRefs, MergeValues};
-use crate::live_release::LiveRelease;
-use crate::plugin::{Catalog, Configurable, Problem, Tree};
-use crate::release::Release;
+use crate::problem::Problem;
 use crate::step_limit;
-use crate::template::{Mode, Template};
-use crate::values::Values;
 
 pub(crate) use stand_in::StandIn;
-
-/// What the provider offers when Terraform has started it as `program`.
-pub(crate) fn catalog_of(program: &Path, stop: CancellationToken) -> Catalog {
-    let Some(version) = StandIn::of_program(program) else { return catalog(stop) };
-    shapes::reshape(offers(Provider { stop, stands_in: true, settings: Arc::default() }), version)
-}
-
-/// What it offers under its own address.
-pub(crate) fn catalog(stop: CancellationToken) -> Catalog {
-    offers(Provider { stop, stands_in: false, settings: Arc::default() })
-}
-
-fn offers(provider: Provider) -> Catalog {
-    Catalog::new(provider.clone())
-        .resource("helm_release", Release(provider.clone()))
-        .resource("helm_application", Application(provider.clone()))
-        .resource("helm_application_template", ApplicationTemplate)
-        .data_source("helm_release", LiveRelease(provider.clone()))
-        .data_source("helm_template", Template(provider.clone(), Mode::Data))
-        .data_source("helm_values", Values(provider.clone()))
-        .ephemeral_resource("helm_template", Template(provider, Mode::Ephemeral))
-        .function("env_refs", EnvRefs)
-        .function("merge_values", MergeValues)
-}
 
 /// What resources and data sources share. Clones are the same provider.
 #[derive(Clone)]
@@ -65,6 +33,10 @@ struct Settings {
 }
 
 impl Provider {
+    pub(crate) fn new(stop: CancellationToken, stands_in: bool) -> Self {
+        Self { stop, stands_in, settings: Arc::default() }
+    }
+
     /// The configured sources and cluster. Validation runs before there are any.
     pub(crate) fn session(&self) -> Result<&Session, Problem> {
         let session = self.settings.get().map(|settings| &settings.session);
@@ -83,12 +55,12 @@ impl Configurable for Provider {
         schema::schema()
     }
 
-    fn configure(&self, config: BTreeMap<String, Value<Tree>>) -> Result<(), Problem> {
+    fn configure(&self, config: BTreeMap<String, Value<Tree>>) -> Result<(), tfplugin::Problem> {
         step_limit::apply().map_err(|error| Problem::new("Invalid environment variable", error))?;
         let sets_cloak = config.get("cloak").is_some_and(|cloak| !cloak.is_null());
         let session = config::session(config, self.stop.clone())?;
         self.settings
             .set(Settings { session, sets_cloak })
-            .map_err(|_| Problem::new("The provider is configured twice", "Start Terraform again."))
+            .map_err(|_| Problem::new("The provider is configured twice", "Start Terraform again.").into())
     }
 }

@@ -1,8 +1,7 @@
 //! The arguments of the `provider "helm"` block.
 
 use tf_provider::schema::{NestedBlock, Schema};
-
-use crate::plugin::schema::{
+use tfplugin::schema::{
     Bool, Named, Number, Text, block, list_of, map_of, object, objects, optional, required, sensitive,
 };
 

@@ -13,7 +13,7 @@ pub(crate) struct StandIn(pub(crate) [u16; 3]);
 
 impl StandIn {
     /// Terraform tells a provider neither its address nor its version, but starts it by its file's name.
-    pub(super) fn of_program(path: &Path) -> Option<Self> {
+    pub(crate) fn of_program(path: &Path) -> Option<Self> {
         let version = path.file_name()?.to_str()?.strip_prefix(PROGRAM_PREFIX)?.trim_end_matches(".exe");
         // A registry's packages may add the protocol, as in `_x5`.
         let version = version.split('_').next()?;

@@ -17,6 +17,10 @@ fn a_module_layers_its_defaults_under_the_callers_values() {
         t.object("ConfigMap", "shop")["data"],
         json!({"CURRENCY": "EUR", "LOG_FORMAT": "json", "LOG_LEVEL": "info"})
     );
+    let secret =
+        json!([{"name": "DB_PASSWORD", "valueFrom": {"secretKeyRef": {"name": "shop-database", "key": "password"}}}]);
+    assert_eq!(t.object("Deployment", "shop")["spec"]["template"]["spec"]["containers"][0]["env"], secret);
+
     t.edit("project.yaml", "replicas: 2", "replicas: 3");
     t.plan().says("2 -> 3").says("~ Deployment/shop: spec.replicas");
 }

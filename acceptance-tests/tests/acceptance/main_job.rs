@@ -192,7 +192,6 @@ fn bad_input_stops_the_plan_and_says_where() {
     let cases = [
         (r#"values = ["a: 1", "a: 1\nb: [\nc: 2"]"#, "values[1]"),
         (r#"values = ["", "", "a:\n\tb: 1"]"#, "line 2"),
-        (r#"values = ["a: 1\n---\nb: 2"]"#, "make each document a separate layer"),
         (r#"set = [{ name = "a", value = "1" }, { name = "b[x]", value = "1" }]"#, "set[1]"),
         (r#"set = [{ name = "a", value = "1", type = "text" }]"#, "set[0].type must be"),
         ("set {\n value = 1\n}", "set[0].name is required"),

@@ -25,7 +25,7 @@ fn between<'a>(text: &'a str, open: &'a str, close: &'a str) -> impl Iterator<It
     text.split(open).skip(1).filter_map(move |rest| Some(rest.split_once(close)?.0))
 }
 
-/// Each block becomes a module of its own, beside empty stand-ins for the files that it reads.
+/// Each block becomes a module of its own, beside stand-ins for the files that it reads.
 #[test]
 fn every_hcl_block_is_valid() {
     let mut root = String::new();
@@ -36,7 +36,12 @@ fn every_hcl_block_is_valid() {
         for (number, block) in between(&text, "```hcl\n", "```").enumerate() {
             let name = format!("{}-{number}", place.to_string_lossy().replace('/', "-"));
             // Only a root module may import or declare inputs without being given them.
-            if block.contains("import {") || block.contains("variable \"") {
+            if block.contains("list \"") {
+                let alone = Workspace::offline();
+                write_block(&alone, ".", "provider \"helm\" {}");
+                alone.write("main.tfquery.hcl", block);
+                alone.terraform(&["validate", "-query"]).succeeds();
+            } else if block.contains("import {") || block.contains("variable \"") {
                 let alone = Workspace::offline();
                 write_block(&alone, ".", block);
                 alone.terraform(&["validate"]).succeeds();
@@ -57,7 +62,9 @@ fn write_block(t: &Workspace, folder: &str, block: &str) {
         format!("terraform {{\n  required_providers {{\n    helm = {{ source = \"{ADDRESS}\" }}\n  }}\n}}\n");
     t.write(&format!("{folder}/versions.tf"), if block.contains("required_providers") { "" } else { &requirement });
     for file in between(block, "file(\"", "\"") {
-        t.write(&file.replace("${path.module}", folder), "");
+        let is_template = |line: &str| line.trim_start().starts_with("template ") && line.contains(file);
+        let content = if block.lines().any(is_template) { "{name: a, charts: [{name: a, chart: a}]}" } else { "" };
+        t.write(&file.replace("${path.module}", folder), content);
     }
 }
 

@@ -113,7 +113,7 @@ fn what_another_resource_brings_about_neither_stops_nor_breaks_the_plan() {
 #[test]
 fn random_and_dated_text_is_no_perpetual_diff() {
     let t = Workspace::new();
-    let data = "random: {{ randAlphaNum 8 | quote }}\ndate: {{ now | quote }}\nsize: '{{ .Values.size }}'";
+    let data = "random: {{ randAlphaNum 8 | quote }}\ndate: {{ now | unixEpoch | quote }}\nsize: '{{ .Values.size }}'";
     t.chart("app", "", &[("a.yaml", &config_map("web", data)), ("NOTES.txt", "{{ randAlpha 8 }}")]);
     t.configure(
         &("provider \"helm\" {\n experiments = { manifest = true }\n}\n".to_owned() + &web("values = [\"size: 1\"]")),

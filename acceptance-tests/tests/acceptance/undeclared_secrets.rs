@@ -61,7 +61,7 @@ fn a_refresh_cloaks_as_the_apply_did_without_the_chart() {
     t.apply();
     let applied = t.state(WEB);
     assert_eq!(shown(&t), json!({"db": {"licence": CLOAKED, "id": "Zx81Kq0pWm"}}));
-    t.remove("app");
+    std::fs::remove_dir_all(t.path("app")).unwrap();
     t.terraform(&["apply", "-refresh-only", "-auto-approve"]).succeeds().says("No changes");
     assert_eq!(t.state(WEB), applied);
 }

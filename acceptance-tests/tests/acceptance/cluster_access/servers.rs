@@ -13,11 +13,16 @@ fn a_kind_that_is_also_served_for_processing_is_stored() {
     t.configure(&release(&t, "web", &objects[..1], ""));
     t.apply();
 
-    let resource = |name, verbs| json!({"name": name, "kind": "Template", "namespaced": true, "verbs": verbs});
+    let resource = |name, verbs| {
+        let kind = json!({"group": group(&t), "version": "v1", "kind": "Template"});
+        json!({"resource": name, "responseKind": kind, "scope": "Namespaced", "verbs": verbs})
+    };
     let resources =
-        [resource("processedtemplates", json!(["create"])), resource("templates", json!(["create", "get"]))];
-    let (proxy, root) = (Proxy::start(&t), format!("/apis/{}/v1", group(&t)));
-    proxy.fail(Fault::Reply(200, json!({"resources": resources}).to_string()), move |call| call.path == root);
+        [resource("templates", json!(["create", "get"])), resource("processedtemplates", json!(["create"]))];
+    let served = json!({"metadata": {"name": group(&t)}, "versions": [{"version": "v1", "resources": resources}]});
+    let discovery = json!({"apiVersion": "apidiscovery.k8s.io/v2", "kind": "APIGroupDiscoveryList", "items": [served]});
+    let proxy = Proxy::start(&t);
+    proxy.fail(Fault::Reply(200, discovery.to_string()), |call| call.path == "/apis");
     t.configure(&release(&t, "web", &objects, ""));
     t.apply();
     let calls = proxy.calls();
@@ -51,7 +56,7 @@ fn a_large_record_travels_as_protobuf_unless_a_gateway_refuses_that() {
     t.configure(&release(&t, "web", &[config_map("first", "")], ""));
     t.apply();
     let large: Vec<_> = proxy.calls().into_iter().filter(|call| call.body.len() > 100 << 10).collect();
-    assert!(large.len() == 2 && large.iter().all(is_protobuf));
+    assert!(matches!(&large[..], [only] if is_protobuf(only)), "the chart is sent once");
     t.helm(&["get", "manifest", "web"]).says("first");
 
     proxy.fail(Fault::Status(415), is_protobuf);

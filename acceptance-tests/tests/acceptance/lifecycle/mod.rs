@@ -6,5 +6,6 @@ mod helm_cli;
 mod hooks;
 mod names;
 mod patching;
+mod records;
 mod storage;
 mod upgrades;

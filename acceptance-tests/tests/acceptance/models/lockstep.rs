@@ -76,7 +76,8 @@ pub(super) fn apply(t: &Workspace, mut roots: BTreeMap<String, Root>) -> BTreeMa
 
 /// Gives the lines of Terraform's machine-readable output.
 fn run(t: &Workspace, roots: &BTreeMap<String, Root>) -> Vec<Value> {
-    t.configure("");
+    // The charts write their values into Secrets, and the models read those values in the state.
+    t.configure("provider \"helm\" {\ncloak = \"declared\"\n}");
     // An error that names no resource still names its file.
     roots.iter().for_each(|(prefix, root)| t.write(&format!("{prefix}.tf"), &root.configuration));
     let resources: Vec<_> = roots.values().flat_map(|root| &root.state).collect();

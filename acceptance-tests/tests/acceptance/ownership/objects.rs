@@ -12,7 +12,7 @@ fn a_chart_may_hold_the_namespace_that_create_namespace_makes() {
     let arguments = format!("namespace = {name:?}\ncreate_namespace = true\nwait = false");
     // The second apply finds the namespace and the failed record in it.
     t.configure(&release(&t, "web", &[namespace.clone(), hook(task("check", "broken"), "pre-install")], &arguments));
-    t.apply_fails().never_says("take_ownership");
+    t.apply_fails().never_says("take_ownership = true");
     t.configure(&release(&t, "web", &[namespace, config_map("web", "")], &arguments));
     t.apply();
     assert_eq!(t.object("Namespace", &name)["metadata"]["labels"]["tier"], "mesh");

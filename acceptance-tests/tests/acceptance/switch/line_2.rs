@@ -118,10 +118,10 @@ fn state_moves_up_to_3x_and_to_our_own_address() {
     t.plan_is_empty();
     t.terraform(&["apply", "-refresh-only", "-auto-approve"]).succeeds();
 
-    t.command(&["switch", "--back"]).succeeds();
     t.command(&["install"]).succeeds();
     t.edit("module/versions.tf", "\"hashicorp/helm\", version = \">= 2.9\"", &format!("{ADDRESS:?}"));
     t.terraform(&["state", "replace-provider", "-auto-approve", HASHICORP_ADDRESS, ADDRESS]).succeeds();
+    t.command(&["switch", "--back"]).succeeds();
     init(&t);
     t.plan_is_empty();
     assert_eq!(t.history("web").len(), 1);

@@ -160,10 +160,12 @@ fn an_error_that_helm_4_gives_too_does_not_name_helm_version() {
 #[test]
 fn a_stream_comes_back_from_a_post_renderer_as_in_helm_4() {
     let plugin = "{apiVersion: v1, name: edit, type: postrenderer/v1, version: 1.0.0, runtime: subprocess, \
-                  runtimeConfig: {platformCommand: [{command: sed, args: [-e, s/Old/Secret/, -e, '$a---\\nkind: Added']}]}}";
+                  runtimeConfig: {platformCommand: [{command: sed, args: [-f, edit.sed]}]}}";
+    let script = "s/Old/Secret/\n$a\\\n---\\\nkind: Added\n";
     let template = "# about\nkind: Widget\nmetadata:\n  name: a # b\n---\n# nothing\n---\nkind: Old\n---\n\
                     kind: Old\nmetadata:\n  annotations:\n    helm.sh/hook: test\n  name: hook\n";
-    let chart = TestChart::new(&[("templates/a.yaml", template), ("plugins/edit/plugin.yaml", plugin)]);
+    let chart =
+        TestChart::new(&[("templates/a.yaml", template), ("plugins/edit/plugin.yaml", plugin), ("edit.sed", script)]);
     let mut helm = crate::oracle::helm_command(HelmVersion::V4);
     helm.args(["template", "release", ".", "--post-renderer=edit"]).env("HELM_PLUGINS", chart.path().join("plugins"));
     let helms = helm.current_dir(chart.path()).output().unwrap();

@@ -7,7 +7,7 @@ use num_bigint_dig::BigUint;
 use p256::ecdsa::signature::Signer;
 use p256::elliptic_curve::sec1::ToEncodedPoint;
 use p256::pkcs8::DecodePrivateKey;
-use rand::{RngCore, SeedableRng};
+use rand::RngCore;
 use rand_chacha::ChaCha20Rng;
 use rsa::pkcs1::{DecodeRsaPrivateKey, EncodeRsaPrivateKey, EncodeRsaPublicKey};
 use rsa::{Pkcs1v15Sign, RsaPrivateKey};
@@ -99,7 +99,8 @@ impl PrivateKey {
         if executor.state::<Entropy>()?.is_stand_in() {
             return Ok(Self::Ed25519(random.get_seed()));
         }
-        let mut generate = || Self::Rsa(RsaPrivateKey::new(&mut random, size as usize).expect("both sizes are valid").into());
+        let mut generate =
+            || Self::Rsa(RsaPrivateKey::new(&mut random, size as usize).expect("both sizes are valid").into());
         Ok(match executor.state::<Entropy>()?.is_preview() {
             true => PREVIEW_KEYS[usize::from(matches!(size, RsaSize::Standalone))].get_or_init(generate).clone(),
             false => generate(),

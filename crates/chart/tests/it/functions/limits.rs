@@ -57,7 +57,8 @@ fn deeply_nested_text_is_refused() {
 #[test]
 fn deeply_nested_toml_gives_an_error_value() {
     for (start, level) in [("a = ", "["), ("a = ", "{a = "), ("", "a.")] {
-        let template = format!(r#"has: {{{{ hasKey (print "{start}" (repeat 100000 "{level}") | fromToml) "Error" }}}}"#);
+        let template =
+            format!(r#"has: {{{{ hasKey (print "{start}" (repeat 100000 "{level}") | fromToml) "Error" }}}}"#);
         assert!(render_template(&template).unwrap().contains("has: true"));
     }
 }

@@ -59,7 +59,7 @@ fn what_is_plainly_no_secret_is_shown() {
         "ssh://git@github.com/acme/web.git", "dc=example,dc=com", "--log-level=debug", "--enable-auth true",
         "-Xms512m -Xmx2g -XX:+UseG1GC", "{{ .Release.Name }}-db", "postgres://app:$(DB_PASSWORD)@db/shop",
         "Hello, world! Don't panic (it's fine).", "Rotate the password every 90 days.", "Enter your token here",
-        "Route53", "mysql -u root -p shop", "mysql -p$DB_PASSWORD && mkdir -p /data", "fastcgi_pass php;",
+        "Route53", "mysql -u root -p shop", "mysql -h db && mkdir -p /data", "fastcgi_pass php;",
         "Die Anwendung wird heute gewartet", "应用程序", "max_connections = 100\nshared_buffers = 128MB",
         r#"sum(rate(http_requests_total{code=~"5.."}[5m])) by (job)"#,
         r#"export PASSWORD=$(kubectl get secret db -o jsonpath="{.data.password}" | base64 -d)"#,

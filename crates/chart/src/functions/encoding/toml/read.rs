@@ -1,9 +1,8 @@
 //! Reading TOML into the types that Go gives its values.
 
 use gotemplate::{Element, List, Map, Type, Value};
-use toml::de::{DeTable, DeValue};
 use toml::Spanned;
-use toml::value::Datetime;
+use toml::de::{DeTable, DeValue};
 
 use super::LOCAL_ZONES;
 use crate::functions::time::{RFC3339, Time, Zone};
@@ -14,9 +13,13 @@ const TABLES: &Type = &Type::plain("[]map[string]interface {}", Element::Other);
 pub(super) fn read(text: &[u8]) -> Result<Map, String> {
     let text = str::from_utf8(text).map_err(|_| "toml: the text is not UTF-8")?;
     let complain = |offset: usize, cause: &str| {
-        format!("toml: line {}: {cause}", memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1)
+        format!(
+            "toml: line {}: {cause}",
+            memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
+        )
     };
-    let document = DeTable::parse(text).map_err(|error| complain(error.span().unwrap_or_default().start, error.message()))?;
+    let document =
+        DeTable::parse(text).map_err(|error| complain(error.span().unwrap_or_default().start, error.message()))?;
     table(document.get_ref(), text).map_err(|offset| complain(offset, "the value is out of range"))
 }
 
@@ -34,7 +37,11 @@ fn value(item: &Spanned<DeValue>, text: &str) -> Result<Value, usize> {
             let is_held = |float: &f64| !float.is_infinite() || number.as_str().ends_with("inf");
             number.as_str().parse().ok().filter(is_held).map(Value::from)
         }
-        DeValue::Datetime(moment) => time(*moment).map(Value::from),
+        DeValue::Datetime(moment) => {
+            let mut moment = *moment;
+            moment.time.iter_mut().for_each(|time| time.second = time.second.or(Some(0)));
+            time(&moment.to_string()).map(Value::from)
+        }
         DeValue::Table(entries) => Some(table(entries, text)?.into()),
         DeValue::Array(items) => {
             let values = items.iter().map(|item| value(item, text)).collect::<Result<Vec<_>, _>>()?;
@@ -46,11 +53,8 @@ fn value(item: &Spanned<DeValue>, text: &str) -> Result<Value, usize> {
     converted.ok_or(item.span().start)
 }
 
-fn time(mut moment: Datetime) -> Option<Time> {
-    if let Some(time) = &mut moment.time {
-        time.second.get_or_insert(0);
-    }
+fn time(text: &str) -> Option<Time> {
     let local = LOCAL_ZONES.into_iter().map(|(name, layout)| (Zone::like_local(name), layout));
-    let (mut forms, text) = ([(Zone::Local, RFC3339)].into_iter().chain(local), moment.to_string());
+    let mut forms = [(Zone::Local, RFC3339)].into_iter().chain(local);
     forms.find_map(|(zone, layout)| Time::parse(layout.as_bytes(), text.as_bytes(), zone))
 }

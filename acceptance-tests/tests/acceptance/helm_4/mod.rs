@@ -1,0 +1,4 @@
+//! `helm_version`: following Helm 4, and moving between the two.
+
+mod handover;
+mod moves;

@@ -51,7 +51,7 @@ fn an_imported_release_stays_on_helm_4() {
     let t = workspace();
     t.write(
         "chart/templates/helm.yaml",
-        config_map("helm", "is: '{{ .Capabilities.HelmVersion.Version }}'").to_string(),
+        config_map("helm", "is: '{{ trunc 6 .Capabilities.HelmVersion.Version }}'").to_string(),
     );
     let imported = release(&t, "web", &objects(1), "") + &import("helm_release.web", &format!("{}/web", t.namespace()));
     t.helm4(&["install", "web", "./chart", "-f", "web.yaml"]);

@@ -54,7 +54,7 @@ fn an_error_that_only_helm_3_gives_names_the_argument() {
     let layer = "values = [\"a: 1\\n---\\nb: 2\"]";
     t.echo_chart("app", "");
     t.configure(&web(layer));
-    t.plan_fails().says("make each document a separate layer").says("helm_version");
+    t.plan_fails().says("make each a separate layer").says("helm_version");
     t.write("app/templates/must.yaml", config_map("must", "text: {{ mustToYaml .Values | quote }}"));
     t.configure(&web(""));
     t.plan_fails().says("mustToYaml").says("helm_version");

@@ -206,13 +206,18 @@ fn patches_give_what_kustomize_gives() {
            output "manifests" {{ value = data.helm_template.each[*].manifest }}"#
     ));
     t.apply();
+    let mut compared = 0;
     for (case, ours) in t.output("manifests").as_array().unwrap().iter().enumerate() {
         let theirs = t.spawn_program(&tools::find("kustomize"), &["build", &case.to_string()]).wait().succeeds();
         let (ours, theirs) = (by_name(ours.as_str().unwrap()), by_name(&theirs.stdout));
         let patches = t.read(&format!("{case}/patches.yaml"));
         assert_eq!(Vec::from_iter(ours.keys()), Vec::from_iter(theirs.keys()), "case {case}: {patches}");
-        for (name, object) in &ours {
+        // Kustomize copies a directive into the object where that lacks the list. The API server would refuse it.
+        for (name, object) in ours.iter().filter(|(name, _)| !theirs[*name].to_string().contains("$patch")) {
+            compared += 1;
             assert!(*object == theirs[name], "case {case}:\nours   {object}\ntheirs {}\n{patches}", theirs[name]);
         }
     }
+    println!("{compared} objects of {cases} cases agree");
+    assert!(compared > cases * 9, "too few objects were compared");
 }

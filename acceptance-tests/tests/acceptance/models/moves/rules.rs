@@ -133,7 +133,12 @@ impl Apply<'_> {
                     "a create was refused for no reason"
                 );
                 // After a rename the old resource's destroy goes on, so that one more apply converges.
-                let is_stuck = self.before.keys().all(|name| self.owns(name)) && !self.after.is_empty();
+                // An application leaves alone what Helm has installed anew under the name of one of its releases.
+                let is_stranger = |name| {
+                    self.configuration.resource == Resource::Application && matches!(self.owners[name], Owner::Nobody)
+                };
+                let is_stuck =
+                    self.before.keys().all(|name| self.owns(name) && !is_stranger(*name)) && !self.after.is_empty();
                 ensure!(
                     !is_stuck || self.creates_before_it_destroys() || self.has_failing_dependant,
                     "the next apply cannot converge"

@@ -14,12 +14,13 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest C library that we build on is the oldest that the binary runs on.
-          - { platform: linux_amd64, runner: ubuntu-22.04, flags: "-l static:-bundle,+whole-archive=gcc_eh" }
-          - { platform: linux_arm64, runner: ubuntu-22.04-arm, flags: "-l static:-bundle,+whole-archive=gcc_eh" }
-          - { platform: darwin_amd64, runner: macos-15-intel }
-          - { platform: darwin_arm64, runner: macos-15 }
-          - { platform: windows_amd64, runner: windows-2025, suffix: .exe, rustflags: "-C target-feature=+crt-static" }
+          - { platform: linux_amd64, runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu, static: true }
+          - { platform: linux_arm64, runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, static: true }
+          - { platform: darwin_amd64, runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { platform: darwin_arm64, runner: macos-15, target: aarch64-apple-darwin }
+          - { platform: windows_amd64, runner: windows-2025, target: x86_64-pc-windows-msvc, static: true, suffix: .exe }
+    env:
+      PROGRAM: target/${{ matrix.target }}/release/terraform-provider-helm${{ matrix.suffix }}
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
@@ -30,16 +31,18 @@ jobs:
         with:
           repo-token: ${{ github.token }}
       - run: rustup toolchain install stable --profile minimal
-      - run: cargo +stable rustc --locked --release --bin terraform-provider-helm -- ${{ matrix.flags }}
+      - run: cargo +stable build --locked --release --target ${{ matrix.target }} --bin terraform-provider-helm
         env:
           PROTOC: protoc
-          RUSTFLAGS: ${{ matrix.rustflags }}
+          RUSTFLAGS: ${{ matrix.static && '-C target-feature=+crt-static' || '' }}
       - name: Check that the binary runs and has the tag's version
-        run: target/release/terraform-provider-helm --version | grep --fixed-strings --word-regexp "${GITHUB_REF_NAME#v}"
+        run: $PROGRAM --version | grep --fixed-strings --word-regexp "${GITHUB_REF_NAME#v}"
+      - if: runner.os == 'Linux'
+        run: sudo scripts/check-static "$PROGRAM"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
-          path: target/release/terraform-provider-helm${{ matrix.suffix }}
+          path: ${{ env.PROGRAM }}
 
   publish:
     needs: build

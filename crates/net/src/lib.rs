@@ -7,6 +7,7 @@
 mod backoff;
 mod client;
 mod error;
+mod names;
 pub mod program;
 mod proxy;
 pub mod redirect;
@@ -15,5 +16,6 @@ mod tls;
 pub use backoff::Backoff;
 pub use client::{Body, Client, Request, Response, basic_authorization, login_in};
 pub use error::Error;
+pub use names::use_built_in_resolver;
 pub use proxy::{Proxies, is_loopback};
 pub use tls::{Authorities, Identity, PemError, Tls, Trust};

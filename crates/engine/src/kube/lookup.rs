@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Handle;
 
 use super::{Cluster, Error, Query};
+use crate::blocking::without_core;
 use crate::manifest::ObjectId;
 use crate::unpoisoned;
 
@@ -48,7 +49,7 @@ impl Lookup for Blocking {
         if let Some(answer) = unpoisoned(&self.answers).get(&id) {
             return Ok(answer.clone());
         }
-        let answer = self.runtime.block_on(self.cluster.look_up(&id))?;
+        let answer = self.runtime.block_on(without_core(self.cluster.look_up(&id)))?;
         unpoisoned(&self.answers).insert(id, answer.clone());
         Ok(answer)
     }

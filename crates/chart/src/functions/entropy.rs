@@ -166,8 +166,8 @@ mod tests {
 
     #[test]
     fn a_seed_gives_the_same_rsa_key_in_every_version() {
-        let key = run(Entropy::system(), 1, r#"{{ (genCA "a" 1).Key | adler32sum }}"#).0;
-        assert_eq!(key.unwrap(), "299704585");
+        let key = run(Entropy::system().repeatable(), 1, r#"{{ genPrivateKey "rsa" | adler32sum }}"#).0;
+        assert_eq!(key.unwrap(), "1698768632");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use num_bigint_dig::BigUint;
 use p256::ecdsa::signature::Signer;
 use p256::elliptic_curve::sec1::ToEncodedPoint;
 use p256::pkcs8::DecodePrivateKey;
-use rand::RngCore;
+use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha20Rng;
 use rsa::pkcs1::{DecodeRsaPrivateKey, EncodeRsaPrivateKey, EncodeRsaPublicKey};
 use rsa::{Pkcs1v15Sign, RsaPrivateKey};
@@ -41,6 +41,8 @@ pub(super) enum RsaSize {
     Standalone = 4096,
 }
 
+const RSA_EXPONENT: u32 = 65_537;
+
 pub(super) fn generate_pem(executor: &Executor, kind: Str) -> Result<String> {
     let key = match &*kind {
         b"" | b"rsa" => PrivateKey::generate_rsa(executor, RsaSize::Standalone)?,
@@ -58,6 +60,20 @@ pub(super) fn generate_pem(executor: &Executor, kind: Str) -> Result<String> {
 
 pub(super) fn pem(label: &str, der: Vec<u8>) -> String {
     pem::encode_config(&pem::Pem::new(label, der), pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF))
+}
+
+/// An interpreted value must give the same key in every version, and the library does not promise how it draws primes.
+fn derive_rsa(random: &mut ChaCha20Rng, bits: usize) -> RsaPrivateKey {
+    let prime = |random: &mut ChaCha20Rng| first_prime(random_odd(random, bits / 2), &2u8.into());
+    loop {
+        let mut seed = [0; 32];
+        random.fill_bytes(&mut seed);
+        let (p, q) = (prime(&mut ChaCha20Rng::from_seed(seed)), prime(random));
+        // About one pair in 30,000 leaves the exponent without an inverse.
+        if let Ok(key) = RsaPrivateKey::from_p_q(p, q, RSA_EXPONENT.into()) {
+            return key;
+        }
+    }
 }
 
 /// A 2048-bit key with a 256-bit subgroup, in OpenSSL's layout.
@@ -99,8 +115,12 @@ impl PrivateKey {
         if executor.state::<Entropy>()?.is_stand_in() {
             return Ok(Self::Ed25519(random.get_seed()));
         }
-        let mut generate =
-            || Self::Rsa(RsaPrivateKey::new(&mut random, size as usize).expect("both sizes are valid").into());
+        let mut generate = || {
+            Self::Rsa(Box::new(match size {
+                RsaSize::ForCertificate => RsaPrivateKey::new(&mut random, size as usize).expect("a valid size"),
+                RsaSize::Standalone => derive_rsa(&mut random, size as usize),
+            }))
+        };
         Ok(match executor.state::<Entropy>()?.is_preview() {
             true => PREVIEW_KEYS[usize::from(matches!(size, RsaSize::Standalone))].get_or_init(generate).clone(),
             false => generate(),

@@ -1,4 +1,4 @@
-//! Random primes for DSA keys, which no library that is linked makes.
+//! Primes that follow from a seed alone, for keys that must stay the same.
 
 use num_bigint_dig::BigUint;
 use num_bigint_dig::prime::probably_prime;

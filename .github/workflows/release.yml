@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds every platform and drafts a release in the form that Terraform registries read.
+# A tag such as v0.2.0 builds every platform and drafts a release in the form that Terraform registries read.
 # It needs the secret GPG_PRIVATE_KEY: an RSA key with no passphrase, whose public half the registry knows.
 name: Release
 

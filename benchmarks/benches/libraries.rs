@@ -23,10 +23,19 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(30).configure_from_args();
     let archive = platform(COMPONENTS);
     let options = Options::offline(ReleaseInfo::install("bench", "default"));
+    yaml_reading(&mut criterion);
     merging(&mut criterion, &archive, &options);
     rendering(&mut criterion, &archive, &options);
     index_reading(&mut criterion);
     criterion.final_summary();
+}
+
+/// The quick reader leaves a text with a directive to libyaml.
+fn yaml_reading(criterion: &mut Criterion) {
+    for (name, start) in [("read YAML with the quick reader", ""), ("read YAML with libyaml", "%YAML 1.1\n---\n")] {
+        let text = format!("{start}{}", layer(COMPONENTS, "company"));
+        criterion.bench_function(name, |bench| bench.iter(|| chart::yaml::read(&text).unwrap()));
+    }
 }
 
 fn merging(criterion: &mut Criterion, archive: &[u8], options: &Options) {

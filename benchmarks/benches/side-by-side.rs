@@ -1,6 +1,7 @@
 //! Runs the same configurations on hashicorp/helm and on this provider, and prints a Markdown table.
 
 mod support {
+    pub(crate) mod distance;
     pub(crate) mod fleet;
     pub(crate) mod meter;
     pub(crate) mod platform;
@@ -8,15 +9,19 @@ mod support {
 }
 
 use std::path::Path;
+use std::time::Duration;
 
+use support::distance::distant;
 use support::fleet::releases;
 use support::meter::{Cost, measure};
 use support::platform::{CHART, platform};
 use support::repository::large_repository;
-use testbed::{ControlPlane, Workspace, tools};
+use testbed::{Cluster, ControlPlane, Workspace, tools};
 
 const APPLY: &[&str] = &["apply", "-auto-approve"];
 const LOCAL: &str = "chart = \"./chart.tgz\"";
+
+const FAR: Option<Duration> = Some(Duration::from_millis(100));
 
 type Steps = Vec<(&'static str, Cost)>;
 
@@ -24,9 +29,10 @@ fn main() {
     let repository = large_repository(platform(1));
     let remote = format!("repository = {:?}\nchart = {CHART:?}", repository.url());
     println!("| Workload | Step | hashicorp/helm | This provider | Faster by |\n|---|---|---|---|---|");
-    compare("20 releases from a large repository", |binary| life(binary, 20, 1, &remote));
-    compare("20 releases of a local chart", |binary| life(binary, 20, 1, LOCAL));
-    compare("One release of 120 objects", |binary| life(binary, 1, 20, LOCAL));
+    compare("20 releases from a large repository", |binary| life(binary, 20, 1, &remote, None));
+    compare("20 releases of a local chart", |binary| life(binary, 20, 1, LOCAL, None));
+    compare("One release of 120 objects", |binary| life(binary, 1, 20, LOCAL, None));
+    compare("The same, 100 ms away", |binary| life(binary, 1, 20, LOCAL, FAR));
     compare("20 `helm_template` of 120 objects", templates);
 }
 
@@ -51,9 +57,11 @@ fn workspace(binary: &Path, components: usize) -> Workspace {
 }
 
 /// Each life has a new control plane and an empty cache, so that neither provider finds the other's leavings.
-fn life(binary: &Path, count: usize, components: usize, source: &str) -> Steps {
+fn life(binary: &Path, count: usize, components: usize, source: &str, round_trip: Option<Duration>) -> Steps {
     let (plane, mut t) = (ControlPlane::start(), workspace(binary, components));
-    t.set_env("KUBE_CONFIG_PATH", plane.folder().join("kubeconfig"));
+    let Cluster { server, ca_file, token, .. } = Cluster::open(plane.folder());
+    t.connect(&round_trip.map_or(server.clone(), |round_trip| distant(&server, round_trip)), &ca_file, &token);
+    t.set_env("KUBE_CONFIG_PATH", t.kubeconfig());
     t.configure(&releases(count, source, "first"));
     let mut steps = vec![("Install", measure(&t, APPLY)), ("Empty plan", measure(&t, &["plan", "-detailed-exitcode"]))];
     t.configure(&releases(count, source, "second"));

@@ -1,4 +1,6 @@
 //! Reads any bytes as YAML in each dialect, and writes what was read.
+//!
+//! In a fuzzing build, the quick reader compares each text that it accepts with libyaml's reading.
 
 #![no_main]
 

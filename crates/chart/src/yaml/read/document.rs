@@ -153,6 +153,8 @@ impl<'a> Recorder<'a> {
 
     fn record_by_shortcut(mut self) -> Option<Document> {
         shortcut::read(self.source, &mut |event| self.add(event).ok())?;
+        #[cfg(fuzzing)]
+        assert_eq!(shortcut::comparison::by_shortcut(self.source), shortcut::comparison::by_libyaml(self.source));
         Some(self.document)
     }
 

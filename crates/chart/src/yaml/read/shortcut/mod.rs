@@ -3,6 +3,8 @@
 //!
 //! It gives exactly libyaml's events or gives up. All errors, and all that is unusual, are left to libyaml.
 
+#[cfg(any(test, fuzzing))]
+pub(super) mod comparison;
 mod scalars;
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,7 @@
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 
-use super::super::events::{Event, Events, Kind, Style};
+use super::comparison::{by_libyaml, by_shortcut};
 
 const STARTS: &[&str] =
     &["k: ", "k: ", "k:", "k:", "- ", "- ", "-", "- k: ", "- - ", "'q' : ", "\"q\": ", "", "", "# c", "---"];
@@ -48,35 +48,6 @@ const VALUES: &[&str] = &[
     "&a",
     "...",
 ];
-
-/// The event's kind, text and line. Where a collection ends is of no interest.
-fn describe(event: &Event) -> Option<String> {
-    let line = event.position.line;
-    Some(match event.kind {
-        Kind::Scalar { text, style, .. } => format!("{line} {} {:?}", style == Style::Plain, str::from_utf8(text)),
-        Kind::ListStart { flow } => format!("{line} list {flow}"),
-        Kind::MapStart { flow } => format!("{line} map {flow}"),
-        Kind::CollectionEnd => "end".into(),
-        _ => return None,
-    })
-}
-
-fn by_libyaml(text: &str) -> Option<Vec<String>> {
-    let (mut events, mut seen) = (Events::new(text.as_bytes()), Vec::new());
-    loop {
-        let event = events.next().ok()?;
-        if matches!(event.kind, Kind::StreamEnd) {
-            return Some(seen);
-        }
-        seen.extend(describe(&event));
-    }
-}
-
-fn by_shortcut(text: &str) -> Option<Vec<String>> {
-    let mut seen = Vec::new();
-    super::read(text.as_bytes(), &mut |event| describe(event).map(|event| seen.push(event)))?;
-    Some(seen)
-}
 
 #[test]
 fn whatever_it_reads_it_reads_as_libyaml_does() {

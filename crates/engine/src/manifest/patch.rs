@@ -3,13 +3,15 @@
 //! Lists are merged here and sent whole. A strategic merge patch would leave that to the server, whose keys
 //! confuse ports of two protocols and repeated variable names.
 
+use std::borrow::Cow;
+
 use base64::prelude::*;
 use serde_json::{Map, Value};
 
 use super::blanks::keep_filled;
 use super::merge::Merger;
 use super::retract::retract;
-use super::{ManagedFields, Object, ObjectId};
+use super::{ManagedFields, Object, ObjectId, is_hook};
 use crate::json::{as_map, map_at};
 
 /// The earlier versions of one object, as their manifests have them.
@@ -28,11 +30,11 @@ impl Versions {
         let mut merged = live.clone();
         retract(&mut merged, &self.attempts, &wanted);
         // The deployed version keeps its `stringData`, so that a key which is dropped from there stays, as in Helm.
-        Merger::for_kind_of(&wanted.id).merge(
-            &mut merged,
-            self.deployed.as_ref().unwrap_or(&Value::Null),
-            &wanted.body,
-        );
+        let mut earlier = Cow::Borrowed(self.deployed.as_ref().unwrap_or(&Value::Null));
+        if is_hook(live) && !is_hook(&wanted.body) {
+            add_hook_annotations(earlier.to_mut(), live);
+        }
+        Merger::for_kind_of(&wanted.id).merge(&mut merged, &earlier, &wanted.body);
         let mut patch = difference(live, &merged)?;
         if holds_list(&patch) {
             // A list was built from what was read, so it must not overwrite a later change.
@@ -70,6 +72,15 @@ impl Versions {
     pub(crate) fn are_only(&self, wanted: &Object) -> bool {
         self.deployed.as_ref() == Some(&wanted.body) && self.attempts.iter().all(|attempt| *attempt == wanted.body)
     }
+}
+
+/// Counts a hook's annotations as the chart's own, so that they go when it becomes an ordinary object.
+fn add_hook_annotations(earlier: &mut Value, live: &Value) {
+    let annotations = live["metadata"]["annotations"].as_object().into_iter().flatten();
+    let of_hook = annotations
+        .filter(|(name, _)| name.starts_with("helm.sh/hook"))
+        .map(|(name, value)| (name.clone(), value.clone()));
+    map_at(map_at(as_map(earlier), "metadata"), "annotations").extend(of_hook);
 }
 
 fn difference(from: &Value, to: &Value) -> Option<Value> {
@@ -127,6 +138,14 @@ mod tests {
             assert_eq!(versions.patch(&secret, &live), patch.map(yaml), "{deployed} to {wanted}");
             assert_eq!(versions.apply_configuration(&secret, &live)["data"], yaml(applied), "{deployed} to {wanted}");
         }
+    }
+
+    #[test]
+    fn a_hook_that_becomes_an_object_loses_its_annotations_and_keeps_what_others_filled_in() {
+        let live = yaml("{metadata: {annotations: {helm.sh/hook: pre-install, a: b}}, spec: {c: theirs}}");
+        let wanted = object("Widget", "{metadata: {annotations: {a: b}}, spec: {c: ''}}");
+        let expected = yaml("metadata: {annotations: {helm.sh/hook: null}}");
+        assert_eq!(Versions::default().patch(&wanted, &live), Some(expected));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::preflight::{Manifest, conflict};
 use super::{crds, dry_run, pods, remove};
-use crate::json::{as_map, items, map_at};
+use crate::json::items;
 use crate::kube::{self, Reason, Verb};
 use crate::manifest::{self, Definition, Holder, Object, ObjectId, RecreatedKind, Versions};
 use crate::release::AttemptError;
@@ -149,10 +149,7 @@ impl<'a> Applier<'a> {
         if is_expendable && has_failed(object, &live) {
             return self.recreate(object, &live).await;
         }
-        let mut versions = item.map(|item| item.versions.clone()).unwrap_or_default();
-        if manifest::is_hook(&live) {
-            add_hook_annotations(&mut versions, &live);
-        }
+        let versions = item.map(|item| item.versions.clone()).unwrap_or_default();
         match self.update(object, &versions, &live).await {
             Err(AttemptError::Cluster(error)) if error.is(Reason::Invalid) && is_expendable => {
                 self.recreate(object, &live).await
@@ -238,15 +235,6 @@ impl<'a> Applier<'a> {
 /// Whether a write failed only because the object is no longer as it was read.
 fn is_stale(error: &kube::Error, existed: bool) -> bool {
     error.is(Reason::Conflict) || error.is(Reason::AlreadyExists) || (existed && error.is(Reason::NotFound))
-}
-
-/// Counts a hook's annotations as the chart's own, so that they go when it becomes an ordinary object.
-fn add_hook_annotations(versions: &mut Versions, live: &Value) {
-    let annotations = live["metadata"]["annotations"].as_object().into_iter().flatten();
-    let of_hook = annotations
-        .filter(|(name, _)| name.starts_with("helm.sh/hook"))
-        .map(|(name, value)| (name.clone(), value.clone()));
-    map_at(map_at(as_map(versions.deployed.get_or_insert_default()), "metadata"), "annotations").extend(of_hook);
 }
 
 fn is_stateless(object: &Object, live: &Value) -> bool {

@@ -53,3 +53,15 @@ fn a_replacement_that_is_created_first_is_refused_and_keeps_the_releases() {
     assert_eq!(t.revisions(), [1; 3]);
     t.plan_is_empty();
 }
+
+#[test]
+fn an_import_that_ignores_all_changes_leaves_the_releases_alone() {
+    let t = super::suite::installed("");
+    t.remove("terraform.tfstate");
+    super::suite::configure(&t, "lifecycle {\nignore_changes = all\n}");
+    t.terraform(&["import", "helm_application.suite", &format!("{}/db", t.namespace())]).succeeds();
+    t.apply();
+    assert_eq!(super::suite::revisions(&t), [1, 1]);
+    t.destroy();
+    assert_eq!(super::suite::revisions(&t), [0, 0]);
+}

@@ -51,8 +51,12 @@ impl Apply<'_> {
                 live.revision,
                 stored["revision"]
             );
+            // An import cloaks each value until an argument explains it, which `ignore_changes` puts off.
+            let (shown, may_cloak) = (parsed(&stored["values"]), self.configuration.ignored != Ignored::Nothing);
+            let agrees =
+                |key: &&str| shown[key] == live.values[key] || (may_cloak && shown[key] == "(sensitive value)");
             ensure!(
-                parsed(&stored["values"]) == live.values,
+                ["layer", "single"].iter().all(agrees),
                 "{name} has {}, and the state says {}",
                 live.values,
                 stored["values"]
@@ -133,16 +137,15 @@ impl Apply<'_> {
                     "a create was refused for no reason"
                 );
                 // After a rename the old resource's destroy goes on, so that one more apply converges.
-                // An application leaves alone what Helm has installed anew under the name of one of its releases.
-                let is_stranger = |name| {
-                    self.configuration.resource == Resource::Application && matches!(self.owners[name], Owner::Nobody)
-                };
-                let is_stuck =
-                    self.before.keys().all(|name| self.owns(name) && !is_stranger(*name)) && !self.after.is_empty();
+                let is_stuck = self.before.keys().all(|name| self.owns(name)) && !self.after.is_empty();
                 ensure!(
                     !is_stuck || self.creates_before_it_destroys() || self.has_failing_dependant,
                     "the next apply cannot converge"
                 );
+            } else if error.contains("is required") {
+                // Terraform withholds an ignored argument from an imported resource.
+                let is_withheld = self.configuration.ignored == Ignored::Single;
+                ensure!(is_withheld && self.prior_argument("db", "single").is_null(), "the apply failed: {error}");
             } else if !(self.has_failing_dependant && error.contains("local-exec provisioner error")) {
                 bail!("the apply failed: {error}");
             }
@@ -154,7 +157,8 @@ impl Apply<'_> {
     fn owns(&self, name: &str) -> bool {
         instance(&self.prior.resources).is_some()
             && match self.owners[name] {
-                Owner::Nobody => true,
+                // An application leaves alone what Helm has installed anew under the name of one of its releases.
+                Owner::Nobody => self.configuration.resource == Resource::Release,
                 Owner::Resource(id) => self.prior.id == Some(id),
                 Owner::Unknown => false,
             }

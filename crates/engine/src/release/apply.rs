@@ -87,7 +87,14 @@ pub(crate) async fn check(
     let spec = &request.desired.spec;
     let mut driver = Driver::new(session, &spec.namespace, &spec.name, request.options, Task::Deploy(request))?;
     let run = driver.run.clone();
-    let decided = run.interruptible(driver.read()).await.and_then(|history| {
+    let mut races = 0;
+    let read = loop {
+        match run.interruptible(driver.read()).await {
+            Err(error) if error.may_start_over() && races < MOST_RACES => races += 1,
+            read => break read,
+        }
+    };
+    let decided = read.and_then(|history| {
         driver.decide(&history, None)?;
         Ok(history)
     });

@@ -142,6 +142,10 @@ impl Apply<'_> {
                     !is_stuck || self.creates_before_it_destroys() || self.has_failing_dependant,
                     "the next apply cannot converge"
                 );
+            } else if error.contains("another operation took over") {
+                // After a rename, a create with `upgrade_install` races the old resource's destroy.
+                let is_race = self.configuration.upgrade_install && self.outcome.did("delete");
+                ensure!(is_race, "the apply failed: {error}");
             } else if error.contains("is required") {
                 // Terraform withholds an ignored argument from an imported resource.
                 let is_withheld = self.configuration.ignored == Ignored::Single;

@@ -24,7 +24,10 @@ const ALLOWED: [(&str, Allows); 5] = [
     // Helm orphans it: it compares the new manifest with only one of the earlier ones.
     ("removed an object that it created, that holds no data and that the manifest lacks", |step, it| {
         let is_kept = it.helm.get(&format!(".metadata.annotations.{POLICY}")).is_some_and(|policy| policy == "keep");
-        let is_named = step.applied.is_some_and(|chart| chart.parts.contains_key(&it.slot));
+        // A hook is not in the manifest, and a revision that fails may never reach it.
+        let is_named = step.applied.is_some_and(|chart| {
+            chart.parts.get(&it.slot).is_some_and(|part| !part.is_hook() || chart.failure.is_none())
+        });
         it.path.is_none() && !it.slot.holds_data() && step.written.objects.contains(&it.slot) && !is_named && !is_kept
     }),
     // Helm leaves it for the same reason, so a revert does not undo it. A Secret's keys are never removed this way.

@@ -94,7 +94,9 @@ impl Step<'_> {
                 !survived(self.helm, slot) || survived(self.ours, slot),
                 "{slot:?} was deleted and made again, and Helm kept it"
             );
-            for path in helm.keys().filter(|path| helm.get(*path) != ours.get(*path)) {
+            // Where Helm wrote the chart's blank over what someone filled in, ours has more.
+            let is_filled = |path: &String| slot == Slot::Widget && helm[path] == "" && ours.contains_key(path);
+            for path in helm.keys().filter(|path| helm.get(*path) != ours.get(*path) && !is_filled(path)) {
                 met.push(self.excuse(&Difference { slot, path: Some(path), helm: &helm, ours: ours.get(path) })?);
             }
         }

@@ -376,8 +376,14 @@ impl Twins {
             }
             if has_failed {
                 let old = before.objects.get(&slot).map(|live| fields(&live.body)).unwrap_or_default();
-                let changed =
-                    live.map(fields).into_iter().flatten().filter(|(path, value)| old.get(path) != Some(value));
+                // What a hook wrote becomes the work of the revision that takes its object into the manifest.
+                let hook = ".metadata.annotations.helm.sh/hook";
+                let new = live.map(fields).unwrap_or_default();
+                let is_taken_over = old.contains_key(hook) && !new.contains_key(hook);
+                let is_edit = |value: &Value| value.as_str().is_some_and(|text| text.starts_with("edit"));
+                let changed = new
+                    .into_iter()
+                    .filter(|(path, value)| old.get(path) != Some(value) || (is_taken_over && !is_edit(value)));
                 self.written.fields.extend(changed.map(|(path, value)| ((slot, path), value)));
             }
         }

@@ -42,7 +42,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     };
     let (a, b) = text.split_once('\0').unwrap_or((text, ""));
-    if let Err(error) = render(&CHARTS[usize::from(choice) % CALLS.len()], &serde_json::json!({"a": a, "b": b}), &OPTIONS) {
+    if let Err(error) =
+        render(&CHARTS[usize::from(choice) % CALLS.len()], &serde_json::json!({"a": a, "b": b}), &OPTIONS)
+    {
         assert!(!error.to_string().is_empty());
     }
 });

@@ -83,13 +83,15 @@ fn fate(item: &Item, live: &Value, holder: &Holder) -> Fate {
     };
     let has_become_a_hook = manifest::is_hook(live) && !manifest::is_hook(item.body());
     let is_proven = item.is_deployed || item.was_added_by_attempt(live);
+    // A failed revision may have removed the deployed object, and someone else made another of its name.
+    let is_our_writing = !ManagedFields::of(live).ours.is_null();
     if !is_ours || has_become_a_hook {
         Fate::Leave
     } else if item.is_kept || manifest::is_kept(live) {
         Fate::Keep
     } else if holds_data(item, live) {
         if item.is_in_base && is_proven { Fate::Delete } else { Fate::Spare }
-    } else if item.is_in_base || is_proven {
+    } else if item.is_in_base || (is_proven && is_our_writing) {
         Fate::Delete
     } else {
         Fate::Leave
@@ -139,6 +141,12 @@ mod tests {
             let holders = ["PersistentVolumeClaim", "Secret", "Namespace", "Widget"];
             assert_eq!(holders.map(fate), [data; 4], "{is_deployed} {is_in_base} {day}");
         }
+    }
+
+    #[test]
+    fn what_someone_made_again_after_a_failed_revision_removed_it_stays() {
+        let theirs = live(3, "managedFields: [{manager: kubectl, fieldsV1: {f:metadata: {}}}]");
+        assert_eq!(fate(&item("Service", true, false), &theirs, &Holder::Us), Leave);
     }
 
     #[test]

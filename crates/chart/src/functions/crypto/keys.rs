@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use yasna::Tag;
 use yasna::models::ObjectIdentifier;
 
-use super::primes::{first_prime, random_odd};
+use super::primes::{first_prime, random_odd, random_prime};
 use crate::functions::entropy::{Entropy, generator};
 
 const P256: &[u64] = &[1, 2, 840, 10045, 3, 1, 7];
@@ -64,11 +64,14 @@ pub(super) fn pem(label: &str, der: Vec<u8>) -> String {
 
 /// An interpreted value must give the same key in every version, and the library does not promise how it draws primes.
 fn derive_rsa(random: &mut ChaCha20Rng, bits: usize) -> RsaPrivateKey {
-    let prime = |random: &mut ChaCha20Rng| first_prime(random_odd(random, bits / 2), &2u8.into());
     loop {
         let mut seed = [0; 32];
         random.fill_bytes(&mut seed);
-        let (p, q) = (prime(&mut ChaCha20Rng::from_seed(seed)), prime(random));
+        let (p, q) = std::thread::scope(|scope| {
+            let p = scope.spawn(|| random_prime(&mut ChaCha20Rng::from_seed(seed), bits / 2));
+            let q = random_prime(random, bits / 2);
+            (p.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), q)
+        });
         // About one pair in 30,000 leaves the exponent without an inverse.
         if let Ok(key) = RsaPrivateKey::from_p_q(p, q, RSA_EXPONENT.into()) {
             return key;
@@ -78,9 +81,9 @@ fn derive_rsa(random: &mut ChaCha20Rng, bits: usize) -> RsaPrivateKey {
 
 /// A 2048-bit key with a 256-bit subgroup, in OpenSSL's layout.
 fn generate_dsa(random: &mut ChaCha20Rng) -> Vec<u8> {
-    let q = first_prime(random_odd(random, 256), &2u8.into());
+    let q = random_prime(random, 256);
     let step = &q * 2u8;
-    let p = first_prime(random_odd(random, 2048) / &step * &step + 1u8, &step);
+    let p = first_prime(&(random_odd(random, 2048) / &step * &step + 1u8), &step);
     let g = BigUint::from(2u8).modpow(&(&p / &q), &p);
     let x = random_odd(random, 320) % (&q - 1u8) + 1u8;
     let y = g.modpow(&x, &p);

@@ -51,8 +51,9 @@ const ALLOWED: [(&str, Allows); 5] = [
     // Helm refuses such an object without `--take-ownership`, and then leaves the annotations.
     ("removed a hook's annotations from what has become an ordinary object", |step, it| {
         let is_of_hook = it.path.is_some_and(|path| path.starts_with(".metadata.annotations.helm.sh/hook"));
-        // After a rollback, only Helm's mark shows that the failed revision took the object over.
-        let was_taken = it.helm.contains_key(".metadata.annotations.meta.helm.sh/release-name");
+        // After a rollback, only the release's mark shows that the failed revision took the object over.
+        let annotations = step.ours[1].objects.get(&it.slot).map(|live| &live.body["metadata"]["annotations"]);
+        let was_taken = annotations.is_some_and(|all| all["meta.helm.sh/release-name"].is_string());
         let is_object = step.applied.is_some_and(|chart| chart.object(it.slot).is_some());
         is_of_hook && it.ours.is_none() && (is_object || was_taken)
     }),

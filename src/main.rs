@@ -11,7 +11,6 @@ mod provider;
 mod resources;
 mod step_limit;
 
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -22,9 +21,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Room to walk values and objects that nest as deeply as the limits allow. Templates run on a stack of their own.
 const STACK_BYTES: usize = 8 << 20;
-
-/// The workers mostly wait for servers, and each one's stack counts against a limit on the process's data.
-const MAX_WORKERS: usize = 4;
 
 fn main() -> ExitCode {
     match run() {
@@ -38,9 +34,8 @@ fn main() -> ExitCode {
 
 fn run() -> anyhow::Result<()> {
     net::use_built_in_resolver();
-    let workers = std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS);
     let mut builder = tokio::runtime::Builder::new_multi_thread();
-    let runtime = builder.worker_threads(workers).thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let runtime = builder.worker_threads(engine::cores()).thread_stack_size(STACK_BYTES).enable_all().build()?;
     let outcome = runtime.block_on(async {
         if tfplugin::started_by_terraform() && std::env::args_os().len() == 1 {
             let stop = CancellationToken::new();

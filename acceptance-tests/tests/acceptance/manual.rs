@@ -69,12 +69,20 @@ fn write_block(t: &Workspace, folder: &str, block: &str) {
 }
 
 #[test]
-fn every_link_between_pages_leads_to_a_file() {
+fn every_link_between_pages_leads_to_a_file_and_its_heading() {
+    let anchor = |line: &str| {
+        let title = line.strip_prefix('#')?.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        Some(title.replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), ""))
+    };
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
-        for link in between(&text, "](", ")").filter(|link| !link.contains("://") && !link.starts_with('#')) {
-            let target = page.with_file_name(link.split('#').next().unwrap());
-            assert!(target.exists(), "{} links to {link}", page.display());
+        for link in between(&text, "](", ")").filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = |text: String| text.lines().filter_map(anchor).any(|anchor| anchor == heading);
+            let is_there =
+                if heading.is_empty() { target.exists() } else { fs::read_to_string(target).is_ok_and(has_heading) };
+            assert!(is_there, "{} links to {link}", page.display());
         }
     }
 }

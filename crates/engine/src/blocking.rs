@@ -14,7 +14,8 @@ static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
 /// Room for the renders that wait for the cluster, and hold no core.
 static WAITING: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(MOST_RENDERS - cores()));
 
-fn cores() -> usize {
+/// How many cores the process uses. Each thread's stack counts against a limit on the process's data.
+pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_CORES)
 }
 

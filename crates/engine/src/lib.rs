@@ -17,6 +17,7 @@ pub mod storage;
 mod wait;
 
 use blocking::blocking;
+pub use blocking::cores;
 pub use brevity::abridged;
 pub use error::{Error, Warning};
 pub use manifest::RecreatedKind;

@@ -8,6 +8,7 @@ use chart::render::{Options, ReleaseInfo};
 use chart::values::Cloak;
 use sources::Sources;
 use tokio::sync::OnceCell;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::Error;
@@ -94,8 +95,13 @@ impl Session {
 
     /// The options of a render that sees the cluster's version, its APIs and its objects.
     pub async fn live_options(&self, release: ReleaseInfo) -> Result<Options, Error> {
+        self.live_options_since(release, Instant::now()).await
+    }
+
+    /// The same, with the APIs as the server told them at `since` or later.
+    pub(crate) async fn live_options_since(&self, release: ReleaseInfo, since: Instant) -> Result<Options, Error> {
         let cluster = self.store()?.cluster();
-        let capabilities = Arc::new(cluster.capabilities().await?);
+        let capabilities = Arc::new(cluster.capabilities_since(since).await?);
         Ok(Options { capabilities, lookup: Some(cluster.lookup()), ..Options::offline(release) })
     }
 }

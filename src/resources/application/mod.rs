@@ -69,10 +69,6 @@ impl Resource for Application {
         private: Private,
         _: ValueEmpty,
     ) -> Option<(Model, Private, Vec<AttributePath>)> {
-        // An import has no template, and `ignore_changes = all` keeps it from getting one.
-        if config.arguments == prior.arguments && prior.arguments.template_text().is_err() {
-            return Some((prior, private, Vec::new()));
-        }
         let arguments = config.arguments.with_defaults();
         if arguments.namespace != prior.arguments.namespace {
             return Some((Model::undecided(arguments, None), private, vec![AttributePath::new("namespace")]));

@@ -38,8 +38,12 @@ pub(super) async fn plan(
     config: Model,
     before: Before<'_>,
 ) -> Option<Model> {
-    let arguments = config.arguments.with_defaults();
     let prior = if let Before::Deployed(prior, _) = before { Some(prior) } else { None };
+    // An import has no template, and `ignore_changes = all` keeps it from getting one.
+    if prior.is_some_and(|prior| prior.arguments == config.arguments && prior.arguments.template_text().is_err()) {
+        return prior.cloned();
+    }
+    let arguments = config.arguments.with_defaults();
     rules::check_alone(diags, &arguments)?;
     rules::check_change(diags, prior.map(|prior| &prior.arguments), &arguments)?;
     if let Some(prior) = prior.filter(|_| !session.is_settled() || !session.sources_are_known) {

@@ -101,6 +101,24 @@ fn applies_that_race_write_a_revision_each() {
 }
 
 #[test]
+fn a_create_whose_release_is_uninstalled_just_before_its_record_starts_over() {
+    let t = workspace("", "wait = false");
+    t.apply();
+    let mut newcomer = workspace("greeting: new", "wait = false\nupgrade_install = true");
+    newcomer.set_env("HELM_NAMESPACE", t.namespace());
+    let proxy = Proxy::start(&newcomer);
+    // The provider repeats the write for as long as this answer comes.
+    proxy.fail(Fault::Status(429), |call| call.is_write() && is_record(call));
+    let mut apply = newcomer.spawn_apply();
+    apply.until("its record", || (proxy.faults() > 0).then_some(()));
+    t.destroy();
+    proxy.heal();
+    apply.wait().succeeds();
+    assert_eq!(t.history("web"), ["deployed"]);
+    assert_eq!(t.object("ConfigMap", "web")["data"]["greeting"], "new");
+}
+
+#[test]
 fn a_pending_record_of_the_helm_cli_is_live_until_stale_after() {
     let t = workspace("", "wait = false");
     t.apply();

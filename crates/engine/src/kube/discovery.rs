@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Instant;
 
 use chart::render::{Capabilities, KubeVersion};
 use futures::future::join_all;
 use http::{HeaderValue, StatusCode, header};
 use serde::Deserialize;
 use tokio::sync::{Mutex, OnceCell};
+use tokio::time::Instant;
 
 use super::kinds::{self, Kinds};
 use super::transport::Request;
@@ -40,7 +40,7 @@ struct ServerVersion {
 struct Listing {
     versions: Arc<Vec<Served>>,
     tag: Option<HeaderValue>,
-    asked: Option<Instant>,
+    answered: Option<Instant>,
 }
 
 /// A group version, in the server's order of preference.
@@ -99,11 +99,23 @@ struct Resource {
 impl Cluster {
     /// The server's version and APIs as they are now. A broken aggregated API is left out.
     pub async fn capabilities(&self) -> Result<Capabilities, Error> {
+        self.capabilities_since(Instant::now()).await
+    }
+
+    /// Runs discovery beside `request`, so that [`capabilities_since`](Self::capabilities_since) need not wait for it.
+    pub(crate) async fn discovering<T, E>(&self, request: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+        // Whoever needs the capabilities asks again, and reports the failure.
+        let (answer, _) = futures::try_join!(request, async { Ok(self.capabilities().await) })?;
+        Ok(answer)
+    }
+
+    /// The capabilities as the server told them at `since` or later.
+    pub(crate) async fn capabilities_since(&self, since: Instant) -> Result<Capabilities, Error> {
         let discovery = &self.0.discovery;
         let (version, core, groups) = futures::try_join!(
             discovery.version.get_or_try_init(|| self.server_version()),
-            self.listing("/api", &discovery.core),
-            self.listing("/apis", &discovery.groups),
+            self.listing("/api", &discovery.core, since),
+            self.listing("/apis", &discovery.groups, since),
         )?;
         let mut names = BTreeSet::new();
         for Served { api_version, kinds } in core.iter().chain(groups.iter()) {
@@ -121,7 +133,7 @@ impl Cluster {
             Err(Error::UnknownKind { .. }) => {}
             outcome => return outcome.map(|_| Some(id.clone())),
         }
-        let groups = self.listing("/apis", &self.0.discovery.groups).await?;
+        let groups = self.listing("/apis", &self.0.discovery.groups, Instant::now()).await?;
         let having_kind =
             groups.iter().filter(|served| served.kinds.as_ref().is_some_and(|all| all.contains(&id.kind)));
         let mut candidates =
@@ -130,7 +142,7 @@ impl Cluster {
     }
 
     pub(super) async fn lists_version(&self, api_version: &str) -> Result<bool, Error> {
-        let groups = self.listing("/apis", &self.0.discovery.groups).await?;
+        let groups = self.listing("/apis", &self.0.discovery.groups, Instant::now()).await?;
         Ok(api_version == "v1" || groups.iter().any(|served| served.api_version == api_version))
     }
 
@@ -139,20 +151,20 @@ impl Cluster {
         self.transport()?.send(&request).await?.json(&request)
     }
 
-    /// Revalidates on every call, since another resource may just have added a kind. Callers at one time share it.
-    async fn listing(&self, path: &str, listing: &Mutex<Listing>) -> Result<Arc<Vec<Served>>, Error> {
-        let wanted = Instant::now();
+    /// Revalidates an answer from before `since`, as another resource may have added a kind. One that was on its way
+    /// then will do: the answer to that resource's write took as long to come.
+    async fn listing(&self, path: &str, listing: &Mutex<Listing>, since: Instant) -> Result<Arc<Vec<Served>>, Error> {
         let mut listing = listing.lock().await;
-        if listing.asked.is_none_or(|asked| asked <= wanted) {
-            let asked = Instant::now();
+        if listing.answered.is_none_or(|answered| answered <= since) {
             let mut request = Request::get(path, "list the cluster's APIs").accepting(AGGREGATED);
             request.if_none_match = listing.tag.clone();
             let reply = self.transport()?.send(&request).await?;
+            let answered = Instant::now();
             if reply.status != StatusCode::NOT_MODIFIED {
                 listing.versions = Arc::new(self.expand(reply.json(&request)?).await);
                 listing.tag = reply.headers.get(header::ETAG).cloned();
             }
-            listing.asked = Some(asked);
+            listing.answered = Some(answered);
         }
         Ok(listing.versions.clone())
     }

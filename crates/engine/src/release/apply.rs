@@ -87,17 +87,13 @@ pub(crate) async fn check(
     let spec = &request.desired.spec;
     let mut driver = Driver::new(session, &spec.namespace, &spec.name, request.options, Task::Deploy(request))?;
     let run = driver.run.clone();
-    let mut races = 0;
     let read = loop {
         match run.interruptible(driver.read()).await {
-            Err(error) if error.may_start_over() && races < MOST_RACES => races += 1,
+            Err(error) if driver.starts_over(&error) => {}
             read => break read,
         }
     };
-    let decided = read.and_then(|history| {
-        driver.decide(&history, None)?;
-        Ok(history)
-    });
+    let decided = read.and_then(|history| driver.decide(&history, None).map(|_| history));
     driver.report(decided, warnings)
 }
 
@@ -125,6 +121,9 @@ struct Driver<'a> {
     task: Task<'a>,
     /// Whether another operation has held the release meanwhile.
     has_waited: bool,
+    failures: u32,
+    /// When the history was last asked for. What the cluster has told since then is recent enough.
+    read_at: Instant,
     /// Knows the secrets that a message may repeat.
     redactor: Redactor,
     warnings: Vec<Warning>,
@@ -163,7 +162,8 @@ impl<'a> Driver<'a> {
         task: Task<'a>,
     ) -> Result<Self, Error> {
         let run = Run::new(session, namespace, name, options)?;
-        Ok(Self { session, run, task, has_waited: false, redactor: Redactor::default(), warnings: Vec::new() })
+        let (redactor, warnings) = (Redactor::default(), Vec::new());
+        Ok(Self { session, run, task, has_waited: false, failures: 0, read_at: Instant::now(), redactor, warnings })
     }
 
     /// Gives the release if it is there afterwards, and the caller's. Boxed, since the future is large and deep.
@@ -176,13 +176,17 @@ impl<'a> Driver<'a> {
     }
 
     async fn attempts(&mut self) -> Result<Option<Applied>, AttemptError> {
-        let mut races = 0;
         loop {
             match self.attempt().await {
-                Err(error) if error.may_start_over() && races < MOST_RACES => races += 1,
+                Err(error) if self.starts_over(&error) => {}
                 outcome => return outcome,
             }
         }
+    }
+
+    fn starts_over(&mut self, error: &AttemptError) -> bool {
+        self.failures += 1;
+        error.may_start_over() && self.failures <= MOST_RACES
     }
 
     async fn attempt(&mut self) -> Result<Option<Applied>, AttemptError> {
@@ -223,7 +227,12 @@ impl<'a> Driver<'a> {
     async fn read(&mut self) -> Result<History, AttemptError> {
         let deadline = Instant::now() + self.run.timeout();
         loop {
-            let history = History::load(self.run.store, self.run.release.namespace, self.run.release.name).await?;
+            self.read_at = Instant::now();
+            let loading = History::load(self.run.store, self.run.release.namespace, self.run.release.name);
+            let history = match self.task {
+                Task::Deploy(request) if !request.expected.no_revision => self.run.cluster.discovering(loading).await?,
+                _ => loading.await?,
+            };
             match (self.plan(&history, None).action, &history.last) {
                 (Action::WaitForLock, Some(last)) => lock::wait_for_lock(&self.run, last, deadline).await?,
                 _ => return Ok(history),
@@ -337,7 +346,8 @@ impl<'a> Driver<'a> {
             // Expressions see the new kinds, as templates do.
             next = self.values(request, history, is_upgrade).await?;
         }
-        let render_options = desired.live_options(self.session, release).await?;
+        let render_options =
+            desired.live_options(self.session, release, crds.synced_at.unwrap_or(self.read_at)).await?;
         next.values = desired.probed(self.session, &next.values, &next.private, next.live.as_ref()).await;
         let rendered =
             render::render(&desired.chart, &next.values, render_options.clone(), &desired.spec.transforms).await?;

@@ -7,6 +7,7 @@ use chart::json;
 use chart::render::{self as template, Draw, Influences, Options, Rendered};
 use chart::values::{Path, Step};
 use serde_json::Value;
+use tokio::time::Instant;
 
 use super::last_applied::{LastApplied, Objects};
 use super::live::{objects_of, parse};
@@ -103,7 +104,8 @@ async fn versions_disagree(
     live: &Record,
 ) -> Result<bool, Error> {
     let spec = &desired.spec;
-    let mut options = desired.live_options(session, desired.release(live.release.revision, true, None)).await?;
+    let mut options =
+        desired.live_options(session, desired.release(live.release.revision, true, None), Instant::now()).await?;
     options.capabilities = private.capabilities().map_or(options.capabilities, Arc::new);
     let last = LastApplied::of(live).await?;
     options.lookup = Some(last.lookup(ReleaseRef { namespace: &spec.namespace, name: &spec.name }));
@@ -136,6 +138,7 @@ async fn renders_otherwise(
             .live_options(
                 session,
                 desired.release(live.release.revision, is_upgrade, Some(live)).following(values.resolved.helm_version),
+                Instant::now(),
             )
             .await?;
         let options = Options { preview: true, ..options };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use chart::model::Chart;
 use chart::render::{Options, ReleaseInfo, Rendered};
 use chart::values::{Interpret, Path, Resolved};
+use tokio::time::Instant;
 
 use super::{PrivateState, Retention, discover};
 use crate::render::{self, Seed, Spec, Values};
@@ -82,15 +83,21 @@ impl Desired {
         self.release(history.next_revision(), is_upgrade, history.last.as_ref())
     }
 
-    pub(super) async fn live_options(&self, session: &Session, release: ReleaseInfo) -> Result<Options, Error> {
-        Ok(self.spec.options(session.live_options(release).await?))
+    /// The cluster's APIs may be as it told them at `since`.
+    pub(super) async fn live_options(
+        &self,
+        session: &Session,
+        release: ReleaseInfo,
+        since: Instant,
+    ) -> Result<Options, Error> {
+        Ok(self.spec.options(session.live_options_since(release, since).await?))
     }
 
     /// Only interpreted values can see the cluster, so others spare it the discovery.
     pub(super) async fn value_options(&self, session: &Session, release: ReleaseInfo) -> Result<Options, Error> {
         match self.spec.inputs.interpret {
             Interpret::Off => Ok(Options::offline(release)),
-            _ => self.live_options(session, release).await,
+            _ => self.live_options(session, release, Instant::now()).await,
         }
     }
 

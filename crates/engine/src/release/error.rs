@@ -106,7 +106,7 @@ impl AttemptError {
         matches!(self.root(), Self::Overtaken(_) | Self::Record(storage::Error::Taken(_) | storage::Error::Vanished(_)))
     }
 
-    /// Whether it lost a race before it had recorded a revision.
+    /// Whether it lost a race and left no revision.
     pub(super) fn may_start_over(&self) -> bool {
         self.is_lost_race() && !matches!(self, Self::Failed { .. })
     }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use chart::render::{Lookup, LookupError, Options};
 use chart::values::Interpret;
 use serde_json::Value;
+use tokio::time::Instant;
 
 use super::outputs::{Existing, NextRevision};
 use super::plan::{Action, Operation, plan};
@@ -43,7 +44,8 @@ pub async fn preview_install(
     warnings: &mut Vec<Warning>,
 ) -> Result<PlannedOutputs, Error> {
     let release = desired.release(1, false, None);
-    let live = tokio::time::timeout(CLUSTER_TIMEOUT, desired.live_options(session, release.clone())).await;
+    let live =
+        tokio::time::timeout(CLUSTER_TIMEOUT, desired.live_options(session, release.clone(), Instant::now())).await;
     if let Ok(Err(error @ Error::Cluster(kube::Error::NotConfigured))) = &live {
         warnings.push(Warning::new("The apply will need a cluster", error));
     }
@@ -70,7 +72,12 @@ pub async fn preview_upgrade(
     warnings: &mut Vec<Warning>,
 ) -> Result<Preview, Error> {
     let (store, spec) = (session.store()?, &desired.spec);
-    let Some(seen) = store.get(&spec.namespace, &spec.name, prior.revision).await? else {
+    // A refresh has read the APIs along with the record. Terraform's second plan has none before it.
+    let refreshed_at = store.refreshed_at(&spec.namespace, &spec.name);
+    let read_at = refreshed_at.unwrap_or_else(Instant::now);
+    let reading = store.get(&spec.namespace, &spec.name, prior.revision);
+    let seen = if refreshed_at.is_some() { reading.await? } else { store.cluster().discovering(reading).await? };
+    let Some(seen) = seen else {
         let is_there = store.last(&spec.namespace, &spec.name).await?.is_some();
         return Err(if is_there { Change::Upgraded } else { Change::Uninstalled }.refusal(&spec.name));
     };
@@ -119,7 +126,7 @@ pub async fn preview_upgrade(
             format!("The key of {} is in neither the state nor its records, so they are drawn anew.", spec.name);
         warnings.push(Warning::new("Random values will change", detail));
     }
-    let options = desired.live_options(session, release).await?;
+    let options = desired.live_options(session, release, read_at).await?;
     let values = desired.probed(session, &values, &private, Some(live)).await;
     let key = prior.private.is_some().then_some(private.key.as_str());
     let existing = Some(Existing { history: &history, private: &private, live });

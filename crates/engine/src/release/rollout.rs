@@ -73,6 +73,8 @@ pub(super) struct Rollout<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Progress {
     Recorded,
+    /// No other operation got in before the record, and hooks may have run.
+    Begun,
     Applying,
     /// All that earlier revisions made and this one lacks has been dealt with.
     Pruned,
@@ -136,7 +138,7 @@ impl<'a> Rollout<'a> {
         Applier { read_ahead: Some(live), ..applier }
     }
 
-    /// Every error after the revision has been recorded is an [`AttemptError::Failed`].
+    /// Every error that leaves a record of the revision is an [`AttemptError::Failed`].
     pub(super) async fn perform(&self, run: &Run<'_>) -> Result<Record, AttemptError> {
         let run = &run.following(&self.draft);
         let mut lock = self.lock(run).await?;
@@ -146,6 +148,10 @@ impl<'a> Rollout<'a> {
         let mut progress = Progress::Recorded;
         let work = Box::pin(self.carry_out(run, &mut release.hooks, &mut progress));
         if let Err(cause) = run.interruptible(async { lock.hold(work).await? }).await {
+            // Without the record, the caller can start over from what the other operation leaves.
+            if progress == Progress::Recorded && cause.is_lost_race() && lock.withdraw().await.is_ok() {
+                return Err(cause);
+            }
             return Err(self.fail(run, lock, release, cause, progress).await);
         }
         let done = release.restated(Status::Deployed, &self.phase.success(run.options.description.as_deref()));
@@ -168,6 +174,7 @@ impl<'a> Rollout<'a> {
         let (options, objects) = (run.options, &manifest.objects);
         let is_resumed = self.phase == Phase::Install && self.history.status() == Some(Status::Failed);
         self.ensure_alone(run).await?;
+        *progress = Progress::Begun;
         hooks::run(run, hooks, &format!("pre-{}", self.phase.word()), is_resumed).await?;
         let live = match &self.live {
             Some(live) => live,
@@ -194,8 +201,11 @@ impl<'a> Rollout<'a> {
             hooks::run(run, hooks, "test", false).await?;
         }
         let entries = run.ensure_last(self.draft.release.revision).await?;
-        // Before our own success is written, so that no crash leaves two revisions deployed.
-        history::supersede(run, self.history, &entries, &[Status::Deployed]).await
+        // Before our own success is written, so that no crash leaves two revisions deployed. An uninstall that began
+        // after our record is about to give way, and would mark its revision as deployed again.
+        let was_deployed = self.history.status() == Some(Status::Deployed);
+        let running = if was_deployed { &[Status::Deployed, Status::Uninstalling][..] } else { &[Status::Deployed] };
+        history::supersede(run, self.history, &entries, running).await
     }
 
     /// Writes the objects. An extra manifest that a webhook of this release must see follows when that is ready.

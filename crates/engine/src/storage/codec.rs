@@ -16,8 +16,8 @@ use crate::json::{items, text};
 const MAX_RECORD_BYTES: usize = 1 << 20;
 /// Far more JSON than a real chart compresses into a record.
 const MAX_JSON_BYTES: u64 = 256 << 20;
-/// From this much JSON on, a record is packed as tightly as Helm packs it.
-const PACK_BEST_FROM: usize = 512 << 10;
+/// From this much JSON on, a record costs more time to send than to pack well.
+const PACK_WELL_FROM: usize = 512 << 10;
 /// What `serde_json` reads back.
 const MAX_VALUES_DEPTH: usize = 127;
 const PARTS_NAMED: usize = 5;
@@ -29,11 +29,15 @@ pub(super) fn encode(release: &Release, spare: usize) -> Result<String, Error> {
         return Err(Error::TooDeep(MAX_VALUES_DEPTH));
     }
     let json = serde_json::to_vec(release).expect("a release has only text keys");
-    // A record is written three times. A small one costs more time to pack well than to send, and a large one less.
-    let level = if json.len() < PACK_BEST_FROM { Compression::new(3) } else { Compression::best() };
-    let mut packer = GzEncoder::new(Vec::new(), level);
-    let packed = packer.write_all(&json).and_then(|()| packer.finish()).expect("memory can be written");
-    let encoded = BASE64_STANDARD.encode(packed);
+    let pack = |level| {
+        let mut packer = GzEncoder::new(Vec::new(), level);
+        BASE64_STANDARD.encode(packer.write_all(&json).and_then(|()| packer.finish()).expect("memory can be written"))
+    };
+    let mut encoded = pack(Compression::new(if json.len() < PACK_WELL_FROM { 3 } else { 6 }));
+    if encoded.len() + spare > MAX_RECORD_BYTES {
+        // Helm's level is several times slower, but what fits for Helm must fit here.
+        encoded = pack(Compression::best());
+    }
     let size = encoded.len() + spare;
     if size <= MAX_RECORD_BYTES && json.len() as u64 <= MAX_JSON_BYTES {
         return Ok(encoded);

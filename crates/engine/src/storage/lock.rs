@@ -119,6 +119,16 @@ impl Lock {
         Ok(self.record)
     }
 
+    /// Deletes the record of a revision that has changed nothing.
+    pub(crate) async fn withdraw(&self) -> Result<(), Error> {
+        let Release { namespace, name, revision, .. } = self.release();
+        match self.stored().await? {
+            Some(stored) if self.holds(&stored) => self.store.delete(namespace, name, *revision).await,
+            Some(_) => Err(Error::Taken(*revision)),
+            None => Ok(()),
+        }
+    }
+
     fn next_beat(&mut self, record: Record) -> Record {
         self.beats += 1;
         record.with_heartbeat(Heartbeat::Beat(format!("{}-{}", self.token, self.beats)))
@@ -195,6 +205,16 @@ mod tests {
         let unanswered = lock.next_beat(lock.record.clone());
         store.put(Verb::Patch, &unanswered).await.unwrap().unwrap();
         lock.save(lock.release().clone()).await.unwrap();
+    }
+
+    #[tokio::test]
+    async fn only_its_holder_withdraws_a_record() {
+        let store = store();
+        let first = Lock::create(&store, draft()).await.unwrap();
+        first.withdraw().await.unwrap();
+        let _second = Lock::create(&store, draft()).await.unwrap();
+        assert!(matches!(first.withdraw().await, Err(Error::Taken(1))));
+        assert_eq!(store.entries("apps", "web").await.unwrap().len(), 1);
     }
 
     #[tokio::test]

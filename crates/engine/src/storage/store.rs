@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde_json::json;
+use tokio::time::Instant;
 
 use super::driver::{ClusterDriver, Driver};
 use super::memory::MemoryDriver;
@@ -26,7 +27,13 @@ pub struct Store {
     kind: DriverKind,
     pub(super) driver: Arc<dyn Driver>,
     /// What `last` or `get` last found for each namespace and name.
-    recent: Arc<Mutex<HashMap<(String, String), Record>>>,
+    recent: Arc<Mutex<HashMap<(String, String), Recent>>>,
+}
+
+struct Recent {
+    record: Record,
+    /// When `last` asked for it.
+    refreshed_at: Option<Instant>,
 }
 
 impl Store {
@@ -50,6 +57,7 @@ impl Store {
 
     /// The newest revision; `None` only if the cluster says that there is none, or that it was uninstalled.
     pub async fn last(&self, namespace: &str, name: &str) -> Result<Option<Record>, Error> {
+        let asked = Instant::now();
         let candidates = self.driver.unsuperseded(namespace, name, FEW).await?;
         let entries = candidates.into_iter().filter_map(|object| Some((Entry::of(&object)?, object)));
         let last = match entries.max_by_key(|(entry, _)| entry.revision) {
@@ -57,7 +65,7 @@ impl Store {
             _ => self.newest(namespace, name, |_| true).await?,
         };
         self.forget(namespace, name);
-        unpoisoned(&self.recent).extend(last.clone().map(|record| ((namespace.into(), name.into()), record)));
+        last.iter().for_each(|record| self.remember(record, Some(asked)));
         Ok(last.filter(|last| last.release.info.status != Status::Uninstalled))
     }
 
@@ -67,7 +75,7 @@ impl Store {
             return Ok(Some(record));
         }
         let record = self.fetch(namespace, name, revision).await?;
-        unpoisoned(&self.recent).extend(record.clone().map(|record| ((namespace.into(), name.into()), record)));
+        record.iter().for_each(|record| self.remember(record, None));
         Ok(record)
     }
 
@@ -83,7 +91,17 @@ impl Store {
     }
 
     fn recalled(&self, namespace: &str, name: &str) -> Option<Record> {
-        unpoisoned(&self.recent).get(&(namespace.into(), name.into())).cloned()
+        unpoisoned(&self.recent).get(&(namespace.into(), name.into())).map(|recent| recent.record.clone())
+    }
+
+    /// When [`last`](Self::last) asked for the release, unless it has been written since.
+    pub(crate) fn refreshed_at(&self, namespace: &str, name: &str) -> Option<Instant> {
+        unpoisoned(&self.recent).get(&(namespace.into(), name.into()))?.refreshed_at
+    }
+
+    fn remember(&self, record: &Record, refreshed_at: Option<Instant>) {
+        let key = (record.release.namespace.clone(), record.release.name.clone());
+        unpoisoned(&self.recent).insert(key, Recent { record: record.clone(), refreshed_at });
     }
 
     /// Our metadata from the newest revision that still has it.

@@ -53,10 +53,12 @@ impl Apply<'_> {
             );
             // An import cloaks each value until an argument explains it, which `ignore_changes` puts off.
             let (shown, may_cloak) = (parsed(&stored["values"]), self.configuration.ignored != Ignored::Nothing);
-            let agrees =
-                |key: &&str| shown[key] == live.values[key] || (may_cloak && shown[key] == "(sensitive value)");
+            let agrees = |(key, value): (&String, &Value)| {
+                shown[key] == *value || (may_cloak && shown[key] == "(sensitive value)")
+            };
+            let has_same_keys = shown.as_object().map(|it| it.len()) == live.values.as_object().map(|it| it.len());
             ensure!(
-                ["layer", "single"].iter().all(agrees),
+                has_same_keys && live.values.as_object().into_iter().flatten().all(agrees),
                 "{name} has {}, and the state says {}",
                 live.values,
                 stored["values"]
@@ -142,10 +144,6 @@ impl Apply<'_> {
                     !is_stuck || self.creates_before_it_destroys() || self.has_failing_dependant,
                     "the next apply cannot converge"
                 );
-            } else if error.contains("another operation took over") {
-                // After a rename, a create with `upgrade_install` races the old resource's destroy.
-                let is_race = self.configuration.upgrade_install && self.outcome.did("delete");
-                ensure!(is_race, "the apply failed: {error}");
             } else if error.contains("is required") {
                 // Terraform withholds an ignored argument from an imported resource.
                 let is_withheld = self.configuration.ignored == Ignored::Single;

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use rand::Rng;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::order::{batches, joined};
 use super::preflight::{Manifest, conflict};
 use super::{crds, dry_run, pods, remove};
 use crate::json::items;
@@ -19,17 +20,6 @@ use crate::release::run::{Run, together};
 /// How often an object is read again because another writer changed it between our read and our write.
 const MOST_CONFLICTS: u32 = 12;
 const CONFLICT_PAUSE: Duration = Duration::from_millis(40);
-
-/// Runs of Helm's install order within which no kind needs another, and no policy or controller can tell the order.
-const UNORDERED: [&[&str]; 7] = [
-    &["PriorityClass", "Namespace"],
-    &["NetworkPolicy", "ResourceQuota", "LimitRange", "PodSecurityPolicy", "PodDisruptionBudget"],
-    &["Secret", "ConfigMap", "StorageClass"],
-    &["PersistentVolumeClaim", "CustomResourceDefinition", "ClusterRole"],
-    &["ClusterRoleBinding", "Role"],
-    &["RoleBinding", "Service"],
-    &["DaemonSet", "Pod", "ReplicationController", "ReplicaSet", "Deployment"],
-];
 
 /// The live objects of a manifest, all read in one round trip. One that could not be read is read again in its turn.
 pub(in crate::release) struct ReadAhead(HashMap<ObjectId, Option<Value>>);
@@ -83,7 +73,7 @@ impl<'a> Applier<'a> {
     ) -> Result<(), AttemptError> {
         let manifest = self.manifest;
         let new_kinds: Vec<_> = new_kinds.iter().chain(&manifest.awaited).collect();
-        for batch in batches(objects, &new_kinds) {
+        for batch in joined(batches(objects, &new_kinds), |object| self.only_relabels(object)) {
             let is_used = |definition: &&Definition| batch.iter().any(|object| definition.defines(&object.id));
             let awaited: Vec<_> = manifest.awaited.iter().filter(is_used).cloned().collect();
             crds::await_served(self.run, &awaited).await?;
@@ -91,6 +81,18 @@ impl<'a> Applier<'a> {
             together(applying).await?;
         }
         Ok(())
+    }
+
+    /// Whether the write changes nothing but the object's own labels, as a new version of a chart does to most.
+    fn only_relabels(&self, object: &Object) -> bool {
+        let Some(Some(live)) = self.read_ahead.and_then(|ahead| ahead.0.get(&object.id)) else { return false };
+        let Some(item) = self.inventory.get(&object.id).filter(|item| item.is_deployed) else { return false };
+        let is_labels = |patch: Value| patch == json!({"metadata": {"labels": patch["metadata"]["labels"]}});
+        // A namespace's labels choose the policies for what follows.
+        !self.replaces
+            && object.id.kind != "Namespace"
+            && live["metadata"]["deletionTimestamp"].is_null()
+            && item.versions.patch(object, live).is_none_or(is_labels)
     }
 
     pub(super) async fn apply(&self, object: &Object) -> Result<(), AttemptError> {
@@ -251,61 +253,5 @@ fn has_failed(object: &Object, live: &Value) -> bool {
         "Job" => items(&live["status"]["conditions"]).any(is_failure),
         "Pod" => live["status"]["phase"] == "Failed",
         _ => false,
-    }
-}
-
-/// Runs of one kind, or of [`UNORDERED`] ones, in the manifest's order.
-///
-/// The server holds each create of a new custom kind for two seconds, so objects of all new kinds share a batch
-/// where only webhook configurations lie between them.
-fn batches<'a>(objects: &'a [Object], new_kinds: &[&Definition]) -> Vec<Vec<&'a Object>> {
-    let is_new = |object: &Object| new_kinds.iter().any(|definition| definition.defines(&object.id));
-    let mut batches: Vec<Vec<&Object>> = Vec::new();
-    let are_unordered = |a: &ObjectId, b: &ObjectId| {
-        let has_both = |kinds: &&[&str]| kinds.contains(&a.kind.as_str()) && kinds.contains(&b.kind.as_str());
-        !a.is_custom() && !b.is_custom() && UNORDERED.iter().any(has_both)
-    };
-    for run in objects.chunk_by(|a, b| a.id.kind == b.id.kind || are_unordered(&a.id, &b.id)) {
-        let previous = batches.iter_mut().rfind(|batch| !batch[0].id.is_webhook_configuration());
-        match previous.filter(|batch| is_new(batch[0]) && is_new(&run[0])) {
-            Some(batch) => batch.extend(run),
-            None => batches.push(run.iter().collect()),
-        }
-    }
-    batches
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn kinds_keep_their_order_and_new_ones_go_together() {
-        let object = |(api_version, kind)| Object {
-            id: ObjectId::new(api_version, kind, "", "x"),
-            body: Value::Null,
-            has_resource_policy: false,
-        };
-        let webhooks = ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration");
-        let objects = [
-            ("v1", "ServiceAccount"),
-            ("v1", "Secret"),
-            ("v1", "ConfigMap"),
-            ("x.io/v1", "A"),
-            webhooks,
-            ("x.io/v1", "P"),
-            ("x.io/v1", "Z"),
-        ]
-        .map(object);
-        let definition = |kind: &str| Definition {
-            id: objects[0].id.clone(),
-            kind: kind.into(),
-            api_versions: vec!["x.io/v1".into()],
-            namespaced: true,
-        };
-        let initials = |batch: Vec<&Object>| batch.iter().map(|object| &object.id.kind[..1]).collect::<String>();
-        let found: Vec<_> =
-            batches(&objects, &[&definition("A"), &definition("P")]).into_iter().map(initials).collect();
-        assert_eq!(found, ["S", "SC", "AP", "M", "Z"]);
     }
 }

@@ -25,6 +25,8 @@ pub(in crate::release) struct Synced {
     pub(in crate::release) digest: Option<String>,
     /// The definitions that were made, or are not established yet.
     pub(in crate::release) created: Vec<Definition>,
+    /// When the definitions were in place, if the cluster was asked for any.
+    pub(in crate::release) synced_at: Option<Instant>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +53,7 @@ pub(in crate::release) async fn sync(
     let digest = Some(digest(&crds));
     // Definitions run to megabytes, so they are not read again for an upgrade that cannot have changed them.
     if is_upgrade && !run.options.upgrade_crds && agreed == digest.as_deref() {
-        return Ok(Synced { digest, created: Vec::new() });
+        return Ok(Synced { digest, ..Synced::default() });
     }
     let mut objects = Vec::new();
     for file in &crds {
@@ -78,8 +80,9 @@ pub(in crate::release) async fn sync(
         ));
     }
     let agrees = states.iter().all(|state| matches!(state, State::Agrees | State::Written));
+    let synced_at = (!objects.is_empty()).then(Instant::now);
     await_served(run, &created).await?;
-    Ok(Synced { digest: digest.filter(|_| agrees), created })
+    Ok(Synced { digest: digest.filter(|_| agrees), created, synced_at })
 }
 
 pub(in crate::release) fn digest(files: &[Crd]) -> String {

@@ -1,13 +1,15 @@
 //! Running the hooks of one event, by weight, with their deletion policies.
 
+use futures::future::{join, join_all};
 use jiff::Timestamp;
 use rand::seq::SliceRandom;
 use serde_json::Value;
 
+use super::order::{Access, hook_batches};
 use super::{crds, remove};
 use crate::json::text;
 use crate::kube::{Reason, Verb};
-use crate::manifest::{self, Definition, Holder, Object, Versions};
+use crate::manifest::{self, Definition, Holder, Object, ObjectId, Versions};
 use crate::release::AttemptError;
 use crate::release::run::{Run, together};
 use crate::storage::{Hook, HookRun};
@@ -23,7 +25,7 @@ const NAME_PREFIX_LENGTH: usize = 58;
 const NAME_SUFFIX_LENGTH: usize = 5;
 const NAME_ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
 
-/// Runs the hooks of `event` one after another, and notes in each how it went. `is_resumed` says that
+/// Runs the hooks of `event` in their order, and notes in each how it went. `is_resumed` says that
 /// an install which failed may have run them before.
 pub(in crate::release) async fn run(
     run: &Run<'_>,
@@ -36,22 +38,30 @@ pub(in crate::release) async fn run(
     }
     let mut due: Vec<_> = hooks.iter_mut().filter(|hook| is_due(hook, event)).collect();
     due.sort_by(|a, b| (a.weight, &a.name).cmp(&(b.weight, &b.name)));
+    let sole_object = |hook: &Hook| <[Object; 1]>::try_from(objects_of(run, hook).ok()?).ok().map(|[it]| it.id);
+    let keys: Vec<_> = due.iter().map(|hook| (hook.weight, sole_object(hook))).collect();
+    let batches = hook_batches(&keys);
     // Hooks that succeeded stay until the event is over, since later ones may need them.
     let mut spent = Vec::new();
     let mut outcome = Ok(());
-    for hook in due {
-        tracing::info!("running the {event} hook {}/{}", hook.kind, hook.name);
-        hook.last_run = HookRun { started_at: Some(Timestamp::now()), completed_at: None, phase: "Running".into() };
-        let mut made = Vec::new();
-        outcome = execute(run, hook, is_resumed, &mut made).await.map_err(|cause| AttemptError::Hook {
-            event: event.to_owned(),
-            hook: format!("{}/{}", hook.kind, hook.name),
-            cause: Box::new(cause),
-        });
-        let (phase, policy) = if outcome.is_ok() { (SUCCEEDED, ON_SUCCESS) } else { ("Failed", ON_FAILURE) };
-        (hook.last_run.completed_at, hook.last_run.phase) = (Some(Timestamp::now()), phase.into());
-        if has_policy(hook, policy) {
-            spent.extend(made);
+    let mut is_absent = false;
+    for (index, batch) in batches.iter().enumerate() {
+        // An interrupt leaves them recorded so.
+        let begun = HookRun { started_at: Some(Timestamp::now()), completed_at: None, phase: "Running".into() };
+        batch.iter().for_each(|&position| due[position].last_run = begun.clone());
+        let circumstances = Circumstances { event, is_resumed, is_absent };
+        let running: Vec<_> = batch.iter().map(|&position| run_one(run, due[position], circumstances)).collect();
+        // Granting access makes no object, so the next hook's name can be looked at meanwhile.
+        let next = match (keys[batch[0]].1.as_ref().and_then(Access::of), batches.get(index + 1)) {
+            (Some(_), Some(next)) => keys[next[0]].1.as_ref().filter(|id| Access::of(id).is_none()),
+            _ => None,
+        };
+        let (ends, is_next_absent) = join(join_all(running), is_known_absent(run, next)).await;
+        is_absent = is_next_absent;
+        for (&position, end) in batch.iter().zip(ends) {
+            due[position].last_run = end.last_run;
+            spent.extend(end.spent);
+            outcome = outcome.and(end.outcome);
         }
         if outcome.is_err() {
             break;
@@ -59,6 +69,41 @@ pub(in crate::release) async fn run(
     }
     let cleaned = clean_up(run, spent).await;
     outcome.and(cleaned)
+}
+
+#[derive(Clone, Copy)]
+struct Circumstances<'a> {
+    event: &'a str,
+    is_resumed: bool,
+    /// Whether the hook's name was just seen to be free.
+    is_absent: bool,
+}
+
+/// How one hook ended.
+struct End {
+    last_run: HookRun,
+    outcome: Result<(), AttemptError>,
+    /// Its objects that a policy deletes.
+    spent: Vec<Object>,
+}
+
+async fn run_one(run: &Run<'_>, hook: &Hook, circumstances: Circumstances<'_>) -> End {
+    tracing::info!("running the {} hook {}/{}", circumstances.event, hook.kind, hook.name);
+    let mut made = Vec::new();
+    let outcome = execute(run, hook, circumstances, &mut made).await.map_err(|cause| AttemptError::Hook {
+        event: circumstances.event.to_owned(),
+        hook: format!("{}/{}", hook.kind, hook.name),
+        cause: Box::new(cause),
+    });
+    let (phase, policy) = if outcome.is_ok() { (SUCCEEDED, ON_SUCCESS) } else { ("Failed", ON_FAILURE) };
+    let last_run =
+        HookRun { started_at: hook.last_run.started_at, completed_at: Some(Timestamp::now()), phase: phase.into() };
+    End { last_run, outcome, spent: if has_policy(hook, policy) { made } else { Vec::new() } }
+}
+
+async fn is_known_absent(run: &Run<'_>, id: Option<&ObjectId>) -> bool {
+    let Some(id) = id.filter(|id| !id.name.is_empty()) else { return false };
+    matches!(run.cluster.get_metadata(id).await, Ok(None))
 }
 
 /// The kinds that the hooks of `event` define.
@@ -108,10 +153,17 @@ fn objects_of(run: &Run<'_>, hook: &Hook) -> Result<Vec<Object>, AttemptError> {
     Ok(manifest::parse_file(&hook.path, &hook.manifest, run.release.namespace)?)
 }
 
-async fn execute(run: &Run<'_>, hook: &Hook, is_resumed: bool, made: &mut Vec<Object>) -> Result<(), AttemptError> {
+async fn execute(
+    run: &Run<'_>,
+    hook: &Hook,
+    circumstances: Circumstances<'_>,
+    made: &mut Vec<Object>,
+) -> Result<(), AttemptError> {
+    let Circumstances { is_resumed, is_absent, .. } = circumstances;
     for mut object in objects_of(run, hook)? {
         object.place(run.cluster.is_namespaced(&object.id.api_version, &object.id.kind).await?);
         if generate_name(&mut object)
+            || is_absent
             || (!create_at_once(run, hook, &object).await && make_way(run, hook, &object, is_resumed).await?)
         {
             create(run, &object).await?;

@@ -7,6 +7,7 @@ pub(super) mod dry_run;
 pub(super) mod history;
 pub(super) mod hooks;
 pub(super) mod namespace;
+mod order;
 pub(super) mod pods;
 pub(super) mod preflight;
 pub(super) mod remove;

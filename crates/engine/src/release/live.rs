@@ -54,7 +54,8 @@ pub struct Live {
 impl Live {
     pub(super) fn new(record: Record, private: PrivateState, cloak: Cloak) -> Self {
         let release = &record.release;
-        let redactor = Redactor::new(&release.config, &private.secrets, cloak);
+        let (view, redactor) =
+            View::with_redactor(&release.config, &private.secrets, cloak, Some(private.key.as_bytes()));
         let chart = release.chart.label();
         let seconds = |time: Option<jiff::Timestamp>| time.unwrap_or_default().as_second();
         let summary = Summary {
@@ -68,7 +69,7 @@ impl Live {
             first_deployed: seconds(release.info.first_deployed),
             last_deployed: seconds(release.info.last_deployed),
             notes: redactor.redact_output(&release.info.notes),
-            view: View::of(&release.config, &private.secrets, cloak, Some(private.key.as_bytes())),
+            view,
         };
         Self {
             private: PrivateState { revision: release.revision, uid: record.uid().map(Into::into), ..private },

@@ -177,6 +177,15 @@ impl Map {
         self.loaded_entries()
     }
 
+    /// Lends [`Map::entries`] to `read`, which must not change the map. Most maps are spared the copy.
+    pub fn with_entries<T>(&self, read: impl FnOnce(&[(Str, Value)]) -> T) -> T {
+        if let (Entries::Vector(entries), false) = (&*self.data.entries.borrow(), self.is_lazy()) {
+            limits::add_work(entries.len() / ENTRIES_PER_STEP);
+            return read(entries);
+        }
+        read(&self.entries())
+    }
+
     /// A new `map[string]interface {}` with the same entries. A lazy map's copy stays lazy.
     pub fn shallow_copy(&self) -> Self {
         self.with_loaded_entries(self.loaded_entries()).with_type(Type::MAP)

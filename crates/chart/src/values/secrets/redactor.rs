@@ -32,19 +32,26 @@ pub struct Redactor {
 impl Redactor {
     /// A redactor of all that a [`View`](super::View) of the same arguments cloaks.
     pub fn new(values: &Value, secrets: &Secrets, cloak: Cloak) -> Self {
+        Self::hiding(values, &Hidden::of(values, secrets, cloak), secrets, cloak)
+    }
+
+    pub(super) fn hiding(values: &Value, hidden: &Hidden, secrets: &Secrets, cloak: Cloak) -> Self {
         let findings = (cloak != Cloak::Declared).then(|| secrets.findings.clone().unwrap_or_default());
         let mut redactor = Self { findings, ..Self::default() };
-        redactor.add_values(values, secrets, cloak);
+        redactor.add_hidden(values, hidden);
         redactor
     }
 
     /// Adds the secrets of more values, such as those of the release's last revision.
     pub fn add_values(&mut self, values: &Value, secrets: &Secrets, cloak: Cloak) {
-        let Hidden { whole, parts, maps } = Hidden::of(values, secrets, cloak);
+        self.add_hidden(values, &Hidden::of(values, secrets, cloak));
+    }
+
+    fn add_hidden(&mut self, values: &Value, Hidden { whole, parts, maps }: &Hidden) {
         whole.iter().filter_map(|(path, _)| path.get(values)).for_each(|secret| self.add_scalars(secret));
         for (path, parts) in parts {
             let text = path.get(values).and_then(Value::as_str).unwrap_or_default();
-            parts.into_iter().filter(|part| part.len() >= SHORTEST_PART).for_each(|part| self.add(&text[part]));
+            parts.iter().filter(|part| part.len() >= SHORTEST_PART).for_each(|part| self.add(&text[part.clone()]));
         }
         let keys = maps.iter().filter_map(|path| path.get(values)?.as_object()).flat_map(|map| map.keys());
         keys.filter(|key| classifier::is_generated(key)).for_each(|key| self.add(key));

@@ -5,7 +5,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::hidden::{Hidden, cloak_parts};
-use super::{CLOAKED, Cloak, Secrecy, Secrets};
+use super::{CLOAKED, Cloak, Redactor, Secrecy, Secrets};
 use crate::json;
 use crate::values::{Path, Step};
 
@@ -28,7 +28,18 @@ pub struct View {
 impl View {
     /// The view of `values`, in which `secrets` and what `cloak` adds are hidden.
     pub fn of(values: &Value, secrets: &Secrets, cloak: Cloak, key: Option<&[u8]>) -> Self {
-        let Hidden { whole: mut secrets, parts, maps } = Hidden::of(values, secrets, cloak);
+        Self::hiding(values, Hidden::of(values, secrets, cloak), key)
+    }
+
+    /// The same, and [`Redactor::new`] of them, for the cost of one.
+    pub fn with_redactor(values: &Value, secrets: &Secrets, cloak: Cloak, key: Option<&[u8]>) -> (Self, Redactor) {
+        let hidden = Hidden::of(values, secrets, cloak);
+        let redactor = Redactor::hiding(values, &hidden, secrets, cloak);
+        (Self::hiding(values, hidden, key), redactor)
+    }
+
+    fn hiding(values: &Value, hidden: Hidden, key: Option<&[u8]>) -> Self {
+        let Hidden { whole: mut secrets, parts, maps } = hidden;
         secrets.extend(maps.into_iter().map(|path| (path, Secrecy::Sensitive)));
         let mut cloaked = cloaked_from(Secrecy::Sensitive, values, &secrets);
         for (path, parts) in parts {

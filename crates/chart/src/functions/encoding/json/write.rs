@@ -53,7 +53,7 @@ impl Writer {
             Value::Str(text) => self.string(text)?,
             Value::Bytes(bytes) => self.string(BASE64_STANDARD.encode(bytes).as_bytes())?,
             Value::List(list) => self.members(*b"[]", list.iter().map(|item| (None, item)), walk)?,
-            Value::Map(map) => self.object(&map.entries(), walk)?,
+            Value::Map(map) => map.with_entries(|entries| self.object(entries, walk))?,
             Value::Object(object) => match object.marshal() {
                 Value::Map(map) => {
                     // A struct's keys keep the order of its fields, whose names they spell in another style.

@@ -113,11 +113,7 @@ impl Reader<'_> {
             if !items.is_empty() && !self.eat(b",") {
                 return Err(self.unexpected("after array element"));
             }
-            // Strings are most items, and this way go straight to their place.
-            match self.next_token() {
-                Some(b'"') => items.push(Value::Str(self.string()?)),
-                _ => items.push(self.value(walk)?),
-            }
+            items.push(self.value(walk)?);
             limits::check_items(items.len())?;
         }
         Ok(items.into())

@@ -3,6 +3,7 @@
 mod functions;
 mod helm_version;
 pub mod json;
+mod merge;
 pub mod model;
 pub mod render;
 pub mod semver;
@@ -10,3 +11,4 @@ pub mod values;
 pub mod yaml;
 
 pub use helm_version::{Behavior, HelmVersion};
+pub use merge::merge;

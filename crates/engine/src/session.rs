@@ -13,8 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::Error;
 use crate::drift::Observer;
-use crate::kube::Cluster;
-use crate::release::StoredCapabilities;
+use crate::kube::{Cluster, StoredCapabilities};
 use crate::storage::{DriverKind, Store};
 
 /// How long bookkeeping may go on once Ctrl-C has been pressed.

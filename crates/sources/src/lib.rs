@@ -5,7 +5,7 @@
 //! completes the chart.
 
 mod cache;
-mod dependencies;
+mod complaint;
 mod digest;
 mod error;
 mod git;
@@ -21,6 +21,7 @@ mod schemas;
 mod settings;
 mod tasks;
 mod transfer;
+mod urls;
 mod versions;
 
 pub use error::Error;

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::fields::describe;
 use super::{File, LoadError, ValuesError};
-use crate::{HelmVersion, values, yaml};
+use crate::{HelmVersion, merge, yaml};
 
 #[derive(Clone, Default)]
 pub(crate) struct Defaults {
@@ -62,7 +62,7 @@ fn read_merged(text: &[u8]) -> Result<Map<String, Value>, String> {
     for (lines_above, document) in documents {
         // A fault is found again at its own place, so that it names the line of the file.
         let read = read_map(&document).or_else(|_| read_map(&[b"\n".repeat(lines_above), document].concat()))?;
-        values::merge(&mut merged, read.into());
+        merge(&mut merged, read.into());
     }
     Ok(merged.as_object_mut().map(std::mem::take).unwrap_or_default())
 }

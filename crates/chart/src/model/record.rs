@@ -74,7 +74,7 @@ fn under(mut defaults: Value, values: &Value) -> String {
         defaults = Value::Object(Default::default());
     }
     if values.is_object() {
-        crate::values::merge(&mut defaults, values.clone());
+        crate::merge(&mut defaults, values.clone());
     }
     crate::json::to_string(&defaults)
 }

@@ -24,7 +24,6 @@ pub use error::{Cause, Error};
 pub use exponents::exponents;
 pub use inputs::{Body, Context, Inputs, Interpret, Layer, SetKind};
 pub use layer::{Filling, Patch, Placeholders, SetError, split_assignments};
-pub use merge::merge;
 pub use path::{Path, Step};
 pub use resolve::resolve;
 pub use resolved::{Overridden, Resolved, Source};

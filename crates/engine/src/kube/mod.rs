@@ -1,6 +1,7 @@
 //! A Kubernetes API server: finding it, its kinds, and requests that survive passing faults.
 
 mod access;
+mod capabilities;
 mod discovery;
 mod error;
 mod kinds;
@@ -14,6 +15,7 @@ mod write;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+pub(crate) use capabilities::StoredCapabilities;
 pub use error::{Error, Reason};
 pub(crate) use read::Query;
 pub use settings::{Exec, Settings};

@@ -2,7 +2,6 @@
 
 mod blanks;
 mod definition;
-mod export;
 pub(crate) mod field;
 mod immutable;
 mod managers;
@@ -20,7 +19,6 @@ use serde_json::Value;
 
 pub(crate) use blanks::is_blank;
 pub(crate) use definition::Definition;
-pub(crate) use export::{manifest_json, resources_json, with_unknown_of};
 pub use immutable::RecreatedKind;
 pub(crate) use immutable::is_immutable;
 pub(crate) use managers::{FIELD_MANAGER, ManagedFields, fold_managers, is_applied_server_side};

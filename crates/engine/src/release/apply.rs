@@ -16,9 +16,10 @@ use super::state::{Change, Goal, State, classify};
 use super::steps::crds;
 use super::uninstall::{purge, remove_release};
 use super::{
-    AttemptError, Desired, Live, Options, Owner, PriorState, PrivateState, StoredCapabilities, ValueSources, awaited,
-    correct, lock, rollback,
+    AttemptError, Desired, Live, Options, Owner, PriorState, PrivateState, ValueSources, awaited, correct, lock,
+    rollback,
 };
+use crate::kube::StoredCapabilities;
 use crate::render::{self, Values};
 use crate::storage::{Entry, History, Labels, Record, Status};
 use crate::{Error, Session, Warning, manifest};

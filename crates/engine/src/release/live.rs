@@ -9,7 +9,7 @@ use serde_json::Value;
 use sources::Request;
 
 use super::value_sources::{LIVE, ValueSources, value_sources};
-use super::{PrivateState, ValueDrift, chart_without_templates};
+use super::{PrivateState, ValueDrift, chart_without_templates, export};
 use crate::drift::{Drift, IgnoredField};
 use crate::manifest::{self, Object};
 use crate::render::{self, Seed};
@@ -174,13 +174,13 @@ impl Live {
 
     /// The manifest as JSON, without secrets. Text that the `planned` one of this revision marks as unknown stays so.
     pub async fn manifest_json(&self, planned: Option<&str>) -> Result<String, Error> {
-        let real = manifest::manifest_json(&self.objects().await?, &self.redactor);
-        Ok(manifest::with_unknown_of(real, planned.unwrap_or_default()))
+        let real = export::manifest_json(&self.objects().await?, &self.redactor);
+        Ok(export::with_unknown_of(real, planned.unwrap_or_default()))
     }
 
     /// Each live object as JSON, without secrets.
     pub async fn resources_json(&self, session: &Session) -> Result<BTreeMap<String, String>, Error> {
-        Ok(manifest::resources_json(session.store()?.cluster(), &self.objects().await?, &self.redactor).await?)
+        Ok(export::resources_json(session.store()?.cluster(), &self.objects().await?, &self.redactor).await?)
     }
 
     pub(super) async fn objects(&self) -> Result<Vec<Object>, Error> {

@@ -5,7 +5,6 @@
 
 mod apply;
 mod awaited;
-mod capabilities;
 mod compare;
 mod content;
 mod correct;
@@ -13,6 +12,7 @@ mod desired;
 mod discover;
 mod draft;
 mod error;
+mod export;
 mod inventory;
 mod last_applied;
 mod live;
@@ -39,7 +39,6 @@ mod version;
 pub use crate::manifest::RecreatedKind;
 pub(crate) use apply::check;
 pub use apply::{Applied, Expected, Request, apply, uninstall};
-pub(crate) use capabilities::StoredCapabilities;
 pub use desired::{Desired, Owner};
 pub use discover::{Discovered, discover};
 use error::{AttemptError, Outcome};

@@ -11,11 +11,11 @@ use chart::values::{Interpret, Path, Redactor};
 use super::draft::{Draft, deviation};
 use super::last_applied::{LastApplied, Objects};
 use super::value_sources::ValueSources;
-use super::{Desired, PrivateState, awaited, validate};
+use super::{Desired, PrivateState, awaited, export, validate};
 use crate::changes::UNKNOWN;
 use crate::render::{self, Seed, Transform, Values};
 use crate::storage::{History, Record};
-use crate::{Error, Session, WaitFor, Warning, blocking, manifest};
+use crate::{Error, Session, WaitFor, Warning, blocking};
 
 /// The most changes that a warning lists.
 const CHANGES_SHOWN: usize = 50;
@@ -110,7 +110,7 @@ impl NextRevision<'_> {
                 outputs.notes = Some(self.redactor().redact_output(&draft.rendered.notes));
             }
             if self.session.keep_manifests {
-                outputs.manifest = Some(manifest::manifest_json(&draft.objects.manifest, &self.redactor()));
+                outputs.manifest = Some(export::manifest_json(&draft.objects.manifest, &self.redactor()));
             }
         }
         if let Some((existing, options)) = self.existing.zip(self.switches) {

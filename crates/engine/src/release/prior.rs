@@ -4,7 +4,7 @@ use chart::render::Capabilities;
 use chart::values::{Findings, Secrets, Subject};
 use serde::{Deserialize, Serialize};
 
-use super::StoredCapabilities;
+use crate::kube::StoredCapabilities;
 use crate::render::Transform;
 use crate::storage::{History, ProviderMetadata, Record, Status, owner_of_key};
 

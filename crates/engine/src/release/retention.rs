@@ -1,7 +1,7 @@
 //! The live values that an upgrade keeps, and that are not drift.
 
 use chart::json;
-use chart::values::{self, Path, Resolved, Secrecy, Secrets, Step};
+use chart::values::{Path, Resolved, Secrecy, Secrets, Step};
 use serde_json::Value;
 
 use super::compare::canonical;
@@ -72,7 +72,7 @@ impl Retention {
         }
         if self.reuse {
             let configured = std::mem::replace(&mut resolved.values, as_helm_reads(live));
-            values::merge(&mut resolved.values, configured);
+            chart::merge(&mut resolved.values, configured);
         }
         for (path, source) in sources {
             copy(source.get(live), path, &mut resolved.values);
@@ -233,7 +233,7 @@ mod tests {
         let layers =
             vec![Layer::plain("values[0]", Body::Yaml(layer.into())), Layer { label: "set[0]".into(), secrecy, body }];
         let options = Options::offline(ReleaseInfo::install("web", "apps"));
-        values::resolve(&Inputs { layers, ..Inputs::default() }, &Context::new(None, &options)).unwrap()
+        chart::values::resolve(&Inputs { layers, ..Inputs::default() }, &Context::new(None, &options)).unwrap()
     }
 
     #[test]

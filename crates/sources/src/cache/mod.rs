@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::digest::Digest;
-use crate::location::shown;
 use crate::tasks::blocking;
 use crate::transfer::{FileRequest, FileResponse, Origin, Validators};
+use crate::urls::shown;
 use store::Store;
 
 /// How long a date is believed that cannot tell two changes apart: enough for the processes of one apply.

@@ -8,8 +8,8 @@ use tokio::process::Command;
 use url::Url;
 
 use super::Source;
+use crate::complaint::quote;
 use crate::http::{TlsFiles, is_http};
-use crate::location::quote;
 use crate::{Access, Error};
 
 const TIMEOUT: Duration = Duration::from_secs(600);

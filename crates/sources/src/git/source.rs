@@ -5,7 +5,7 @@ use std::fmt;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::location::{parse_url, shown};
+use crate::urls::{parse_url, shown};
 use crate::{Error, Request};
 
 const SCHEMES: [&str; 4] = ["https", "http", "ssh", "file"];

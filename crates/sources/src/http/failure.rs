@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::Error;
 use crate::digest::Digest;
-use crate::location::shown;
+use crate::urls::shown;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {

@@ -13,9 +13,9 @@ use net::{Backoff, Proxies, Response, redirect};
 use url::Url;
 
 use crate::Error;
-use crate::location::{same_server, shown};
 use crate::tasks::Memo;
 use crate::transfer::FileRequest;
+use crate::urls::{same_server, shown};
 pub(crate) use failure::Failure;
 pub(crate) use login::Login;
 pub(crate) use reply::Reply;

@@ -11,10 +11,10 @@ use super::challenge::Challenge;
 use super::credentials::{self, Credential};
 use crate::Error;
 use crate::http::{Client, Failure, Login, Reply, is_http};
-use crate::location::shown;
 use crate::settings::Paths;
 use crate::tasks::Memo;
 use crate::transfer::{FileRequest, FileResponse, Kind, Origin};
+use crate::urls::shown;
 
 /// When a registry is reached without TLS.
 #[derive(Clone, Copy, PartialEq)]

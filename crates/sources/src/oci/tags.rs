@@ -10,8 +10,8 @@ use url::Url;
 use super::reference::as_version;
 use super::session::Session;
 use crate::Error;
-use crate::location::shown;
 use crate::transfer::{FileRequest, Kind};
+use crate::urls::shown;
 
 const MAX_PAGES: usize = 1000;
 

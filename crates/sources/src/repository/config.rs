@@ -7,8 +7,8 @@ use serde::Deserialize;
 use url::Url;
 
 use super::server::Server;
-use crate::location::{parse_url, same_server};
 use crate::settings::read_optional;
+use crate::urls::{parse_url, same_server};
 use crate::{Access, Error};
 
 pub(crate) struct Config {

@@ -11,9 +11,10 @@ use tokio::process::Command;
 
 use super::server::Server;
 use crate::Error;
-use crate::location::{quote, shown};
+use crate::complaint::quote;
 use crate::settings::Paths;
 use crate::transfer::{FileRequest, FileResponse, Validators};
+use crate::urls::shown;
 use manifest::{Manifest, Unusable};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);

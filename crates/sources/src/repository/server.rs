@@ -5,9 +5,9 @@ use url::Url;
 
 use super::plugin;
 use crate::http::{Clients, Login, TlsFiles, is_http};
-use crate::location::{same_server, shown};
 use crate::settings::Paths;
 use crate::transfer::{FileRequest, FileResponse, Origin};
+use crate::urls::{same_server, shown};
 use crate::{Access, Error};
 
 #[derive(Clone, PartialEq, Eq, Hash)]

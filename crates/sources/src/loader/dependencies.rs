@@ -3,20 +3,18 @@
 //!
 //! Fetched charts stay in the cache and in memory. The only file written to a chart's folder is its lock file.
 
-mod lock;
-
 use std::path::Path;
 use std::sync::Arc;
 
 use chart::model::{Chart, Dependency};
 use futures::future::try_join_all;
 
-use crate::loader::{Found, Stored};
+use super::{Found, Sources, Stored, lock};
 use crate::location::Location;
 use crate::versions::Wanted;
-use crate::{Error, Request, Sources};
+use crate::{Error, Request};
 
-pub(crate) async fn complete(
+pub(super) async fn complete(
     sources: &Sources,
     found: Found,
     update: bool,

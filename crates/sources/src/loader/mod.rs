@@ -1,5 +1,8 @@
 //! From a request to a loaded chart.
 
+mod dependencies;
+mod lock;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,12 +21,12 @@ use crate::repository::{Located, Repositories};
 use crate::schemas::Schemas;
 use crate::settings::Paths;
 use crate::tasks::{Memo, blocking};
-use crate::{Error, Request, Settings, dependencies};
+use crate::{Error, Request, Settings};
 
 /// Gives charts by [`Request`]. Whatever it has read once, it remembers for as long as it lives.
 pub struct Sources {
     paths: Arc<Paths>,
-    pub(crate) repositories: Arc<Repositories>,
+    repositories: Arc<Repositories>,
     registries: Registries,
     git: GitRepositories,
     cache: Cache,
@@ -44,17 +47,17 @@ pub struct Loaded {
 }
 
 /// A chart as its source holds it, whatever dependencies it lacks.
-pub(crate) struct Found {
-    pub(crate) chart: Arc<Chart>,
-    pub(crate) stored: Stored,
-    pub(crate) warnings: Vec<String>,
+struct Found {
+    chart: Arc<Chart>,
+    stored: Stored,
+    warnings: Vec<String>,
     /// Holds the folder that `stored` names.
     checkout: Option<Checkout>,
 }
 
 /// Where a chart can be read from again.
 #[derive(Clone)]
-pub(crate) enum Stored {
+enum Stored {
     Path(PathBuf),
     Archive(Bytes),
 }
@@ -103,7 +106,7 @@ impl Sources {
         if self.git.holds(&source.commit(request)?) { self.load(request).await.ok() } else { None }
     }
 
-    pub(crate) async fn find(&self, location: Location, request: &Request) -> Result<Found, Error> {
+    async fn find(&self, location: Location, request: &Request) -> Result<Found, Error> {
         let located = match location {
             Location::Local(path) => return self.find_local(path, request).await,
             Location::Git(source) => {
@@ -190,7 +193,7 @@ impl Sources {
     }
 
     /// A copy of the chart that nobody else holds.
-    pub(crate) async fn read(&self, stored: &Stored) -> Result<Chart, Error> {
+    async fn read(&self, stored: &Stored) -> Result<Chart, Error> {
         let stored = stored.clone();
         let mut chart = blocking(move || match stored {
             Stored::Path(path) => Chart::load(&path)

@@ -6,10 +6,10 @@ use chart::values::{CLOAKED, Path, Redactor};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Map, Value};
 
-use super::{Object, ObjectId};
 use crate::changes::{UNKNOWN, copy_unknown};
 use crate::json::text;
 use crate::kube::{Cluster, Error};
+use crate::manifest::{Object, ObjectId};
 
 const READS_AT_ONCE: usize = 16;
 /// What the server and controllers change in any object's `metadata` by themselves.
@@ -22,7 +22,7 @@ const VOLATILE_ANNOTATIONS: [&str; 3] = [
 ];
 
 /// One JSON object with keys such as `deployment.apps/apps/v1/web`, led by the namespace where the chart sets one.
-pub(crate) fn manifest_json(objects: &[Object], redactor: &Redactor) -> String {
+pub(super) fn manifest_json(objects: &[Object], redactor: &Redactor) -> String {
     let entry = |object: &Object| {
         let key = format!("{}/{}/{}", group_kind(&object.id), object.id.api_version, object.id.name);
         let key = match text(&object.body["metadata"]["namespace"]) {
@@ -36,7 +36,7 @@ pub(crate) fn manifest_json(objects: &[Object], redactor: &Redactor) -> String {
 
 /// The `real` manifest, with the text still marked that the `planned` one could not know. Without the marks, each
 /// refresh after an apply would change the attribute.
-pub(crate) fn with_unknown_of(real: String, planned: &str) -> String {
+pub(super) fn with_unknown_of(real: String, planned: &str) -> String {
     if !planned.contains(UNKNOWN) {
         return real;
     }
@@ -47,7 +47,7 @@ pub(crate) fn with_unknown_of(real: String, planned: &str) -> String {
 
 /// Each live object's JSON, by keys such as `deployment.apps/v1/default/web`. A cluster-wide object has an empty
 /// namespace, and one that is missing has no entry.
-pub(crate) async fn resources_json(
+pub(super) async fn resources_json(
     cluster: &Cluster,
     objects: &[Object],
     redactor: &Redactor,

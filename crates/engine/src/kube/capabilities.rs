@@ -25,7 +25,7 @@ impl StoredCapabilities {
     }
 
     /// `None` if the state is damaged.
-    pub(super) fn read(&self) -> Option<Capabilities> {
+    pub(crate) fn read(&self) -> Option<Capabilities> {
         let text = read_to_string(DeflateDecoder::new(BASE64_STANDARD.decode(&self.0).ok()?.as_slice())).ok()?;
         let mut lines = text.lines().map(String::from);
         let kube_version =

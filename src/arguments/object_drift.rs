@@ -67,8 +67,8 @@ impl ObjectDrift {
                 .warn(diags);
         }
         if !drift.lines.is_empty() && self == Self::Warn {
-            let advice =
-                "Set object_drift = \"correct\" to restore them, or list in ignore_fields what something else owns.";
+            let advice = "The next upgrade restores what the chart sets. Set object_drift = \"correct\" to do so at once, or list in \
+                 ignore_fields what something else owns.";
             let detail = format!("{}\n\n{advice}", engine::abridged(&drift.lines, LINES_SHOWN).join("\n"));
             Problem::new(format!("Objects of {name} were changed outside Terraform"), detail).warn(diags);
         }

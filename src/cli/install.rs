@@ -6,6 +6,8 @@ use std::{env, fs};
 
 use anyhow::{Context, bail};
 
+use super::output::print_line;
+
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]
@@ -20,11 +22,11 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let folder = plugin_folder()?.join(&host).join(&namespace).join(&kind).join(VERSION).join(platform());
     let target = folder.join(format!("terraform-provider-{kind}_v{VERSION}{EXE_SUFFIX}"));
     copy_program(&target)?;
-    println!(
+    print_line(format_args!(
         "Installed {}\n\nUse it with:\n\nterraform {{\n  required_providers {{\n    \
          helm = {{ source = \"{host}/{namespace}/{kind}\" }}\n  }}\n}}",
         target.display()
-    );
+    ))?;
     Ok(())
 }
 

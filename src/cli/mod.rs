@@ -2,6 +2,7 @@
 
 mod chart_flags;
 mod install;
+mod output;
 mod release_flags;
 mod revert_state;
 mod switch;

@@ -1,6 +1,5 @@
 //! `template`: prints what `helm template` prints.
 
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use anyhow::bail;
@@ -9,6 +8,7 @@ use chart::values::Cloak;
 use engine::render::{self, PostRenderer, Seed, Transform, Values};
 
 use super::chart_flags::ChartFlags;
+use super::output::print;
 use super::release_flags::ReleaseFlags;
 use super::value_flags::ValueFlags;
 use crate::arguments::release_name_fault;
@@ -56,18 +56,11 @@ pub(super) async fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let hooks = rendered.hooks.iter().filter(|_| !arguments.no_hooks);
     let hooks = hooks.filter(|hook| !(arguments.skip_tests && hook.events.contains(&HookEvent::Test)));
     let listing = Listing::new(&rendered.manifest, hooks);
-    let mut output = io::stdout().lock();
-    let printed = if arguments.show_only.is_empty() {
-        output.write_all(listing.as_str().as_bytes())
-    } else {
-        let shown = listing.show_only(&arguments.show_only, arguments.release.helm_version.unwrap_or_default())?;
-        shown.iter().try_for_each(|document| writeln!(output, "---\n{}", document.text))
-    };
-    match printed {
-        // The reader, such as `head`, has seen enough.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        printed => Ok(printed?),
+    if arguments.show_only.is_empty() {
+        return Ok(print(listing.as_str())?);
     }
+    let shown = listing.show_only(&arguments.show_only, arguments.release.helm_version.unwrap_or_default())?;
+    Ok(shown.iter().try_for_each(|document| print(format_args!("---\n{}\n", document.text)))?)
 }
 
 async fn render(arguments: &Arguments) -> anyhow::Result<Rendered> {

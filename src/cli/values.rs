@@ -1,7 +1,6 @@
 //! The `values` command: prints merged values, or where each of them came from.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -12,6 +11,7 @@ use engine::render::{self, Seed, Values};
 use engine::storage::{DriverKind, Store};
 
 use super::chart_flags::ChartFlags;
+use super::output::print;
 use super::release_flags::ReleaseFlags;
 use super::value_flags::ValueFlags;
 
@@ -67,11 +67,7 @@ pub(super) async fn run(arguments: &Arguments) -> Result<()> {
         None => &values.resolved,
     };
     let text = if arguments.explain { explain(resolved) } else { chart::yaml::write(&resolved.values) };
-    match std::io::stdout().write_all(text.as_bytes()) {
-        // The reader, such as `head`, has all that it wants.
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
-    }
+    Ok(print(text)?)
 }
 
 /// The cluster that the provider's `KUBE_*` variables name or, failing those, the one that `helm` would use.

@@ -129,11 +129,12 @@ fn an_apply_stops_rather_than_delete_data_that_the_plan_did_not_show() {
 }
 
 #[test]
-fn the_guides_policy_refuses_a_deleted_claim() {
+fn the_guides_policy_shows_undone_drift_and_refuses_a_deleted_claim() {
     let guide = std::fs::read_to_string(testbed::tools::repository().join("docs/guides/review.md")).unwrap();
     let policy = guide.split("```jq\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
     let t = Workspace::new();
     t.chart("app", "", &[("claim.yaml", &format!("{{{{ if .Values.claim }}}}\n{CLAIM}{{{{ end }}}}"))]);
+    t.write("app/templates/map.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: map}, data: {a: chart}}");
     t.write("policy.jq", policy);
     let verdict = |values: &str| {
         t.configure(&web(&format!("wait = false\nvalues = [\"{values}\"]")));
@@ -142,6 +143,8 @@ fn the_guides_policy_refuses_a_deleted_claim() {
     };
     verdict("claim: true").succeeds();
     t.apply();
-    verdict("{claim: true, more: 1}").succeeds();
+    t.patch("ConfigMap", "map", json!({"data": {"a": "hotfix"}}));
+    verdict("claim: true").succeeds().never_says("ConfigMap");
+    verdict("{claim: true, more: 1}").succeeds().says("~ ConfigMap/map: data.a (edited outside Terraform");
     verdict("claim: false").fails().says("helm_release.web: - PersistentVolumeClaim/data");
 }

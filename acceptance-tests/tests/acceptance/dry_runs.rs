@@ -43,6 +43,24 @@ fn what_the_server_would_refuse_is_a_warning_and_then_changes_nothing() {
 }
 
 #[test]
+fn a_bad_label_is_refused_before_any_write_though_only_labels_change() {
+    let t = workspace();
+    let configure = |version: &str, last: &str| {
+        let mut objects = ["a", "b", "c"].map(|name| config_map(name, ""));
+        objects.iter_mut().for_each(|object| object["metadata"]["labels"] = json!({"version": version, "tier": "web"}));
+        objects[2]["metadata"]["labels"]["tier"] = last.into();
+        t.configure(&release(&t, "web", &objects, ""));
+    };
+    configure("one", "web");
+    t.apply();
+    configure("two", "two words");
+    let plan = t.plan();
+    plan.says("The cluster would refuse").says("ConfigMap/c");
+    plan.try_apply().fails().says("none of its objects was changed");
+    assert_eq!(t.object("ConfigMap", "a")["metadata"]["labels"]["version"], "one");
+}
+
+#[test]
 fn the_apply_asks_after_the_pre_upgrade_hooks() {
     let t = workspace();
     configure(&t, "first", &[stateful_set("first", "db")], "wait = false");

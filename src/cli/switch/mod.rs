@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Context, ensure};
 
+use super::output::print_line;
 use crate::provider::StandIn;
 use package::Package;
 use project::{MIRROR, Project, RECORD};
@@ -57,26 +58,25 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<()> {
 
 fn to_own_mirror(mut project: Project, version: StandIn) -> anyhow::Result<()> {
     project.switch(version, [own_checksum(version)?].into(), true)?;
-    println!(
+    print_line(format_args!(
         "This folder now runs terraform-provider-helm as hashicorp/helm {version}.\n\n\
          Run:     terraform init && terraform plan    (or tofu)\n\
          Commit:  {} {RECORD} terraform.d\n\n\
          Git ignores the program itself. Colleagues and CI run `terraform-provider-helm switch` before `init`, which \
          fails without it.\nTo undo this, run `terraform-provider-helm switch --back`.",
         lock::FILE
-    );
+    ))?;
     let (settings, mirror) = (Settings::load(), absolute(MIRROR)?);
     for file in settings.that_hide(&mirror) {
-        println!(
+        print_line(format_args!(
             "\nWarning: the provider_installation block in {} turns off this folder's mirror. Add this \
              filesystem_mirror to it, and this exclude to each of its other methods. Do so in a copy that only this \
              project names in TF_CLI_CONFIG_FILE, or every project gets this provider.\n\n{}",
             file.display(),
             installation_block(&mirror)
-        );
+        ))?;
     }
-    warn_of_cache(&settings);
-    Ok(())
+    warn_of_cache(&settings)
 }
 
 fn to_shared_mirror(project: Option<Project>, version: StandIn, mirror: &Path) -> anyhow::Result<()> {
@@ -86,21 +86,23 @@ fn to_shared_mirror(project: Option<Project>, version: StandIn, mirror: &Path) -
         package.mark(false)?;
         package.install()?;
     }
-    println!(
+    print_line(format_args!(
         "{} now holds terraform-provider-helm as hashicorp/helm {version}. Name it in the file that \
          TF_CLI_CONFIG_FILE points to:\n\n{}\n",
         mirror.display(),
         installation_block(mirror)
-    );
+    ))?;
     match project {
         Some(mut project) => {
             project.switch(version, packages.iter().flat_map(Package::checksums).collect::<BTreeSet<_>>(), false)?;
-            println!("Run:     terraform init && terraform plan    (or tofu)\nCommit:  {} {RECORD}", lock::FILE);
+            print_line(format_args!(
+                "Run:     terraform init && terraform plan    (or tofu)\nCommit:  {} {RECORD}",
+                lock::FILE
+            ))?;
         }
-        None => println!("Run the same command in each root module that is to use it, to mend its lock file."),
+        None => print_line("Run the same command in each root module that is to use it, to mend its lock file.")?,
     }
-    warn_of_cache(&Settings::load());
-    Ok(())
+    warn_of_cache(&Settings::load())
 }
 
 fn back(mut project: Project) -> anyhow::Result<()> {
@@ -108,23 +110,24 @@ fn back(mut project: Project) -> anyhow::Result<()> {
     let version = project.recorded_version().map_or_else(|| project.locked_version(), |version| Ok(Some(version)))?;
     let version = version.context(not_switched)?;
     ensure!(project.switch_back(version, own_checksum(version)?)?, not_switched);
-    println!(
+    print_line(format_args!(
         "This folder runs hashicorp/helm {version} again. Remove the arguments that it lacks, and any \
          filesystem_mirror that you added for the switch.\n\n\
          Run:     terraform init && terraform plan    (or tofu)\n\
          Commit:  {}, and the removal of {RECORD} and {MIRROR}",
         lock::FILE
-    );
+    ))?;
     Ok(())
 }
 
-fn warn_of_cache(settings: &Settings) {
+fn warn_of_cache(settings: &Settings) -> anyhow::Result<()> {
     if settings.has_plugin_cache() {
-        println!(
+        print_line(format_args!(
             "\nWarning: a plugin cache is set. Run this command again whenever .terraform has been deleted, before \
              `init`. Otherwise `init` puts this program into the cache, in place of hashicorp/helm."
-        );
+        ))?;
     }
+    Ok(())
 }
 
 fn own_checksum(version: StandIn) -> anyhow::Result<String> {

@@ -79,7 +79,7 @@ impl Package {
     /// Keeps a package that is none of `ours` for [`Self::uninstall`] to put back.
     pub(super) fn set_aside(&self, ours: &BTreeSet<String>) -> anyhow::Result<()> {
         let folder = self.for_platform();
-        if folder.symlink_metadata().is_err() || self.holds(&folder, ours) {
+        if folder.symlink_metadata().is_err() || is_empty(&folder) || self.holds(&folder, ours) {
             return Ok(());
         }
         let kept = self.folder.join(SET_ASIDE);
@@ -87,9 +87,11 @@ impl Package {
         fs::rename(&folder, kept.join(platform())).with_context(|| format!("cannot move {}", folder.display()))
     }
 
-    /// Removes each package that is one of `ours` or a link that leads nowhere, and the folders that this empties.
+    /// Removes each package that is one of `ours`, empty, or a link that leads nowhere, and the folders that this empties.
     pub(super) fn uninstall(&self, ours: &BTreeSet<String>) -> anyhow::Result<()> {
-        for folder in entries(&self.folder).filter(|folder| !folder.exists() || self.holds(folder, ours)) {
+        for folder in
+            entries(&self.folder).filter(|folder| !folder.exists() || is_empty(folder) || self.holds(folder, ours))
+        {
             remove(&folder)?;
         }
         if self.folder.join(NO_PLATFORM).exists() {
@@ -137,6 +139,10 @@ pub(super) fn checksum(program: &Path, name: &str) -> io::Result<String> {
 pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.into_iter()
+}
+
+fn is_empty(folder: &Path) -> bool {
+    fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
 }
 
 /// Removes a file, a folder or a link, if it is there.

@@ -42,7 +42,9 @@ pub(super) fn explain(diags: &mut Diagnostics, prior: &Model, config: &Model, pl
     let (stored, values) = (prior.arguments.values.unmarked(), &planned.merged_values);
     let has_drifted = stored != prior.arguments.values;
     let differs = if values.is_unknown() { has_drifted } else { *values != prior.results.merged_values };
-    if !differs || planned.metadata().revision.is_value() {
+    // A revision that did not succeed explains the difference. It may be ours: a kill loses the private state.
+    let is_deployed = prior.results.status == planned.status;
+    if !differs || !is_deployed || planned.metadata().revision.is_value() {
         return;
     }
     let reasons = reasons(&stored, &config.arguments.values);

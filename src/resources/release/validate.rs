@@ -28,6 +28,7 @@ pub(super) fn validate(diags: &mut Diagnostics, config: &Model) {
         given.objects.transforms("").map(drop),
         given.objects.check_chart(&given.chart),
         check_tests(given),
+        check_force(given),
         check_password(given),
     ];
     for check in checks {
@@ -44,6 +45,14 @@ fn check_password(given: &Arguments) -> Known<()> {
     if given.repository_password_wo.is_value() && given.chart.repository_password.is_value() {
         let detail = "Set only one of repository_password and repository_password_wo.";
         return Err(Problem::new("Two passwords for the repository", detail).into());
+    }
+    Ok(())
+}
+
+fn check_force(given: &Arguments) -> Known<()> {
+    if is_on(&given.force_update)? && is_on(&given.server_side_apply)? {
+        let detail = "It replaces objects whole, which server_side_apply = true cannot do. Remove one.";
+        return Err(Problem::invalid("force_update", detail).into());
     }
     Ok(())
 }

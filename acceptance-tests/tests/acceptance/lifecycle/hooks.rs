@@ -1,6 +1,6 @@
 //! Hooks: when they run, in which order, and what becomes of their objects.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use testbed::Proxy;
 
 use crate::verbatim::{annotated, config_map, config_maps, hook, release, task, workspace};
@@ -53,6 +53,23 @@ fn hooks_run_at_their_events_by_weight_and_name_unless_they_are_disabled() {
     t.destroy();
     assert_eq!(created(&proxy), ["before", "last"]);
     assert_eq!(config_maps(&t), ["a-heavy", "after", "b-light", "c-light", "last"]);
+}
+
+#[test]
+fn a_hook_that_cannot_be_created_leaves_the_earlier_ones_as_helm_does() {
+    let t = workspace();
+    let configure = |key: &str| {
+        let mut objects =
+            ["a", "b"].map(|name| with_policy(hook(config_map(name, ""), "pre-install"), "hook-succeeded"));
+        objects[1]["data"] = json!({key: ""});
+        t.configure(&release(&t, "web", &objects, ""));
+    };
+    configure("no key");
+    t.apply_fails().says("pre-install hook ConfigMap/b failed");
+    assert_eq!(config_maps(&t), ["a"]);
+    configure("key");
+    t.apply();
+    assert!(config_maps(&t).is_empty());
 }
 
 #[test]

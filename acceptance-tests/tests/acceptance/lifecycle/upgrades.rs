@@ -28,6 +28,13 @@ fn dropped_objects_go_unless_they_are_kept_and_unchanged_ones_are_not_written() 
 }
 
 #[test]
+fn force_update_with_server_side_apply_fails_the_plan() {
+    let t = workspace();
+    t.configure(&release(&t, "web", &[config_map("web", "")], "force_update = true\nserver_side_apply = true"));
+    t.terraform(&["plan"]).fails().says("replaces objects whole");
+}
+
+#[test]
 fn force_update_recreate_pods_max_history_and_description_each_change_an_upgrade() {
     let t = workspace();
     let apply = |round: u32| {

@@ -51,6 +51,20 @@ fn the_apply_after_a_kill_takes_over_and_removes_what_the_dead_one_added() {
 }
 
 #[test]
+fn the_values_of_a_killed_upgrade_are_not_blamed_on_hashicorp_helm() {
+    let t = workspace("", "");
+    let without_values = "resource \"helm_release\" \"web\" {\nname = \"web\"\nchart = \"./chart\"\n}\n";
+    t.configure(without_values);
+    t.apply();
+    configure(&t, "image: manual", "");
+    let apply = stalled_apply(&t);
+    apply.kill_provider();
+    apply.wait();
+    t.configure(without_values);
+    t.plan().never_says("hashicorp/helm");
+}
+
+#[test]
 fn a_live_owner_is_waited_for_and_never_taken_over() {
     let t = workspace("", "wait = false");
     t.apply();

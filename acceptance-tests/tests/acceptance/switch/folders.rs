@@ -68,6 +68,17 @@ fn a_vendored_hashicorp_helm_is_put_back() {
 }
 
 #[test]
+fn going_back_leaves_no_folder_from_which_the_program_was_deleted() {
+    let t = initialised(Workspace::offline());
+    switch(&t, &[]);
+    let program = format!("terraform.d/plugins/{}/terraform-provider-helm_v3.1.2", package(HOST, "3.1.2").display());
+    std::fs::remove_file(t.path(&program)).unwrap();
+    t.command(&["switch"]).succeeds();
+    t.command(&["switch", "--back"]).succeeds();
+    assert!(!t.path("terraform.d").exists());
+}
+
+#[test]
 fn the_printed_settings_make_init_find_each_mirror() {
     for args in [&["switch"][..], &["switch", "--mirror", "../team"]] {
         let mut t = initialised(Workspace::offline());

@@ -334,9 +334,6 @@ impl<'a> Driver<'a> {
     ) -> Result<(Rollout<'h>, Next), AttemptError> {
         let Request { desired, owner, options, .. } = request;
         desired.ensure_chart()?;
-        if options.force_update && options.server_side_apply == Some(true) {
-            return Err(AttemptError::ForcedServerSide);
-        }
         let is_upgrade = plan.action == Action::Upgrade;
         let agreed = history.deployed.as_ref().and_then(|record| record.metadata.as_ref()?.crds.as_deref());
         let release = desired.next_release(history, is_upgrade);
@@ -404,8 +401,8 @@ impl<'a> Driver<'a> {
             Action::Leave => {
                 let manifest::ReleaseRef { namespace, name } = self.run.release;
                 let detail = format!(
-                    "Another resource wrote its last revision, and so owns it. It leaves this state and stays in the \
-                     cluster. To remove it anyway, run `helm uninstall {name} -n {namespace}`."
+                    "Another resource, such as this one's replacement, wrote its last revision and so owns it. Only if \
+                     no resource is to keep it, run `helm uninstall {name} -n {namespace}`."
                 );
                 self.warnings.push(Warning::new(format!("The release {namespace}/{name} was not uninstalled"), detail));
                 Ok(())

@@ -32,9 +32,6 @@ pub(super) enum AttemptError {
     /// The whole action took longer than it may.
     #[error("the operation timed out after the {0} seconds that `timeouts` allows")]
     TimedOut(u64),
-    /// Two options exclude each other.
-    #[error("`force_update` replaces objects whole, which `server_side_apply = true` cannot do; remove one")]
-    ForcedServerSide,
     /// Another operation held the release for as long as we waited.
     #[error("another operation is in progress on the release: {0}")]
     Locked(String),

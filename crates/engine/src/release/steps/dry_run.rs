@@ -1,5 +1,7 @@
 //! Asking the API server whether it would accept an upgrade's writes, so that none is refused half-way.
 
+use std::collections::HashSet;
+
 use futures::future::join_all;
 use serde_json::Value;
 
@@ -15,8 +17,7 @@ pub(in crate::release) const REFUSED: &str = "the cluster refuses this upgrade i
 /// Fails with each refusal that the real write is sure to meet too.
 pub(in crate::release) async fn check(applier: Applier<'_>) -> Result<(), AttemptError> {
     let applier = Applier { is_dry_run: true, ..applier };
-    let changed: Vec<_> =
-        applier.manifest.objects.iter().filter(|object| is_changed(applier.inventory, object)).collect();
+    let changed = worth_trying(applier.inventory, &applier.manifest.objects);
     let trying: Vec<_> = changed.iter().map(|object| applier.apply(object)).collect();
     let mut refusals = Vec::new();
     for (position, outcome) in join_all(trying).await.into_iter().enumerate() {
@@ -31,7 +32,28 @@ pub(in crate::release) async fn check(applier: Applier<'_>) -> Result<(), Attemp
     if refusals.is_empty() { Ok(()) } else { Err(AttemptError::DryRun(refusals)) }
 }
 
-/// A new version of a chart changes the labels of every object, which is seldom refused. A namespace's choose policies.
+/// The objects that change. A new version of a chart changes the labels of all, so one stands for each such change.
+fn worth_trying<'a>(inventory: &Inventory, objects: &'a [Object]) -> Vec<&'a Object> {
+    let (changed, relabelled): (Vec<_>, Vec<_>) = objects.iter().partition(|object| is_changed(inventory, object));
+    let mut tried: HashSet<_> = changed.iter().flat_map(|object| label_changes(inventory, object)).collect();
+    let mut chosen: HashSet<_> = changed.iter().map(|object| &object.id).collect();
+    for object in relabelled {
+        let known = tried.len();
+        tried.extend(label_changes(inventory, object));
+        chosen.extend((tried.len() > known).then_some(&object.id));
+    }
+    objects.iter().filter(|object| chosen.contains(&object.id)).collect()
+}
+
+/// Each label that is set or removed, as `name=value`.
+fn label_changes(inventory: &Inventory, object: &Object) -> Vec<String> {
+    let deployed = inventory.get(&object.id).and_then(|item| item.versions.deployed.as_ref());
+    let [old, new] = [deployed.unwrap_or(&Value::Null), &object.body].map(|body| &body["metadata"]["labels"]);
+    let names = [old, new].into_iter().filter_map(Value::as_object).flat_map(|labels| labels.keys());
+    names.filter(|name| old[name] != new[name]).map(|name| format!("{name}={}", new[name])).collect()
+}
+
+/// Whether more changes than its labels. Those of a namespace choose policies, and so count.
 fn is_changed(inventory: &Inventory, object: &Object) -> bool {
     let without_labels = |body: &Value| {
         let mut body = body.clone();

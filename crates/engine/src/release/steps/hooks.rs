@@ -45,6 +45,7 @@ pub(in crate::release) async fn run(
     let mut spent = Vec::new();
     let mut outcome = Ok(());
     let mut is_absent = false;
+    let mut is_refused = false;
     for (index, batch) in batches.iter().enumerate() {
         // An interrupt leaves them recorded so.
         let begun = HookRun { started_at: Some(Timestamp::now()), completed_at: None, phase: "Running".into() };
@@ -60,12 +61,19 @@ pub(in crate::release) async fn run(
         is_absent = is_next_absent;
         for (&position, end) in batch.iter().zip(ends) {
             due[position].last_run = end.last_run;
-            spent.extend(end.spent);
+            is_refused |= end.made.is_empty() && end.outcome.is_err();
+            if has_policy(due[position], if end.outcome.is_ok() { ON_SUCCESS } else { ON_FAILURE }) {
+                spent.extend(end.made);
+            }
             outcome = outcome.and(end.outcome);
         }
         if outcome.is_err() {
             break;
         }
+    }
+    if is_refused {
+        // Helm follows the policies after a hook that ran and failed, but not after one that it could not create.
+        return outcome;
     }
     let cleaned = clean_up(run, spent).await;
     outcome.and(cleaned)
@@ -83,8 +91,7 @@ struct Circumstances<'a> {
 struct End {
     last_run: HookRun,
     outcome: Result<(), AttemptError>,
-    /// Its objects that a policy deletes.
-    spent: Vec<Object>,
+    made: Vec<Object>,
 }
 
 async fn run_one(run: &Run<'_>, hook: &Hook, circumstances: Circumstances<'_>) -> End {
@@ -95,10 +102,10 @@ async fn run_one(run: &Run<'_>, hook: &Hook, circumstances: Circumstances<'_>) -
         hook: format!("{}/{}", hook.kind, hook.name),
         cause: Box::new(cause),
     });
-    let (phase, policy) = if outcome.is_ok() { (SUCCEEDED, ON_SUCCESS) } else { ("Failed", ON_FAILURE) };
+    let phase = if outcome.is_ok() { SUCCEEDED } else { "Failed" };
     let last_run =
         HookRun { started_at: hook.last_run.started_at, completed_at: Some(Timestamp::now()), phase: phase.into() };
-    End { last_run, outcome, spent: if has_policy(hook, policy) { made } else { Vec::new() } }
+    End { last_run, outcome, made }
 }
 
 async fn is_known_absent(run: &Run<'_>, id: Option<&ObjectId>) -> bool {

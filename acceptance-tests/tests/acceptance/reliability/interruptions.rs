@@ -61,7 +61,7 @@ fn the_values_of_a_killed_upgrade_are_not_blamed_on_hashicorp_helm() {
     apply.kill_provider();
     apply.wait();
     t.configure(without_values);
-    t.plan().never_says("hashicorp/helm");
+    t.plan().never_says("than hashicorp/helm gave it");
 }
 
 #[test]

@@ -14,6 +14,8 @@ pub type ValueSources = BTreeMap<String, String>;
 pub(super) const LIVE: &str = "live";
 /// Terraform is slow with a larger map. Past this many leaves, each top-level key from one layer is one entry.
 const MOST_LEAVES: usize = 10_000;
+/// Stands for the paths of the commonest layer, where the entries are still too many.
+const THE_REST: &str = "*";
 
 /// The leaves are those of `cloaked`, so that the keys inside a secret stay hidden.
 pub(super) fn value_sources(cloaked: &Value, source: impl Fn(&Path) -> String) -> ValueSources {
@@ -27,7 +29,19 @@ pub(super) fn value_sources(cloaked: &Value, source: impl Fn(&Path) -> String) -
             sources.extend(key.iter().map(|(layer, leaf)| (leaf.to_string(), layer.clone())));
         }
     }
+    if sources.len() > MOST_LEAVES {
+        leave_out_commonest(&mut sources);
+    }
     sources
+}
+
+fn leave_out_commonest(sources: &mut ValueSources) {
+    let mut counts = BTreeMap::<&String, usize>::new();
+    sources.values().for_each(|layer| *counts.entry(layer).or_default() += 1);
+    if let Some(commonest) = counts.into_iter().max_by_key(|&(_, count)| count).map(|(layer, _)| layer.clone()) {
+        sources.retain(|_, layer| *layer != commonest);
+        sources.entry(THE_REST.into()).or_insert(commonest);
+    }
 }
 
 impl Retention {
@@ -58,5 +72,12 @@ mod tests {
             assert_eq!(Vec::from_iter(sources.keys()), expected);
             assert_eq!(sources["b.c"], "set[0]");
         }
+    }
+
+    #[test]
+    fn one_override_among_very_many_leaves_does_not_list_them_all() {
+        let source = |leaf: &Path| if leaf.to_string() == "a[7]" { "set[0]" } else { "values[0]" }.to_owned();
+        let sources = value_sources(&json!({"a": vec![0; MOST_LEAVES], "b": 1}), source);
+        assert_eq!(json!(sources), json!({"*": "values[0]", "a[7]": "set[0]"}));
     }
 }

@@ -155,11 +155,10 @@ fn has_both_cases(text: &str) -> bool {
 
 /// Whether there are signs that no name, address or list has, and more than a pair of brackets.
 fn has_several_signs(text: &str) -> bool {
-    ["!", "#", "$", "%", "&", "*", "+", "?", "@", "=", "()", "[]", "{}", "<>"]
-        .iter()
-        .filter(|signs| text.contains(|c| signs.contains(c)))
-        .count()
-        >= 2
+    const SIGNS: [&str; 14] = ["!", "#", "$", "%", "&", "*", "+", "?", "@", "=", "()", "[]", "{}", "<>"];
+    let sign_of = |c: char| SIGNS.iter().position(|sign| sign.contains(c));
+    let mut signs = text.chars().filter(char::is_ascii_punctuation).filter_map(sign_of);
+    signs.next().is_some_and(|first| signs.any(|sign| sign != first))
 }
 
 /// Whether there is a sign besides those of names, and those that stand around a word in prose.

@@ -32,5 +32,6 @@ pub(super) fn segments(mut run: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `word` is in a list of words with spaces between them.
 pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    // Splitting a `str` starts a search for each word, which costs more than these short words do.
+    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == word.as_bytes())
 }
